@@ -106,7 +106,7 @@ class Wordtide:
             raise UsageError(f'by is "year" or "day", not {by}.')
         terms = terms_of(self.build, [w for each in words for w in _listed(each)])
         scope = Scope(self.build, terms, Era())
-        asked = [term.word for term in terms]
+        asked = scope.distinct_ids(terms)
         return series.series_of(scope, asked, by == "day" or bool(days), Era.of(years, days))
 
     def following(
@@ -149,7 +149,7 @@ class Wordtide:
             return pl.DataFrame() if result is None else result.pl()
 
     def close(self) -> None:
-        self._build.connection.close()
+        self._build.close()
 
     def __enter__(self) -> Self:
         return self

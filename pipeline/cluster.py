@@ -1,31 +1,29 @@
 """Opening workers: threads here, or a Dask cluster that shares the warehouse's file system."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
+from pipeline.errors import WordtideError
+from pipeline.limits import MIN_ADDRESSES, address_limit, available_memory, cores
 from pipeline.measures.workers import Workers
+from pipeline.settings import MIN_MEMORY
+from pipeline.text import size_text
 from pipeline.warehouse.folder import Warehouse
 
 DEFAULT_MEMORY_SHARE = 0.25
 MIN_TASK_MEMORY = 1 << 27
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def memory_budget(warehouse: Warehouse) -> int:
     """Bytes that a run may use on this machine."""
-    if chosen := warehouse.settings.resources.memory:
-        return chosen
-    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
-    available = min(machine, int(limit)) if limit.isdigit() else machine
-    return max(1 << 29, int(available * DEFAULT_MEMORY_SHARE))
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if (limit := address_limit()) and limit < MIN_ADDRESSES:
+        raise WordtideError(
+            f"ulimit allows {size_text(limit)} of memory; this needs {size_text(MIN_ADDRESSES)}."
+        )
+    available = available_memory()
+    usual = max(MIN_MEMORY, int(available * DEFAULT_MEMORY_SHARE))
+    return min(warehouse.settings.resources.memory or usual, available)
 
 
 def working_memory(warehouse: Warehouse) -> int:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import WordtideError
 from pipeline.measures.workers import Workers
-from pipeline.warehouse import derived
+from pipeline.version import code_version
 from pipeline.warehouse.arrays import share_through
 from pipeline.warehouse.folder import Warehouse
 
@@ -59,7 +59,7 @@ def _connect(scheduler: str) -> "Client":
 
 
 def _survey(root: Path) -> tuple[str, bool]:
-    return derived.code_version(), os.access(root, os.W_OK)
+    return code_version(), os.access(root, os.W_OK)
 
 
 def _check_workers(surveys: Mapping[str, object], warehouse: Warehouse) -> None:

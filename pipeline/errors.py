@@ -1,6 +1,18 @@
 """Failures that a user can act on. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+# How the libraries report that the system refused them memory, or a thread.
+_REFUSALS = (
+    "Allocation failure",
+    "Cannot allocate memory",
+    "Resource temporarily unavailable",
+    "bad allocation",
+    "bad_alloc",
+    "can't start new thread",
+    "failed to map segment",
+)
 
 
 class WordtideError(Exception):
@@ -34,6 +46,20 @@ def is_disk_full(error: BaseException) -> bool:
     return any(text in str(error) for text in ("No space left", "quota exceeded", "File too large"))
 
 
+def is_refused_memory(error: BaseException) -> bool:
+    return isinstance(error, MemoryError) or any(text in str(error) for text in _REFUSALS)
+
+
+@contextmanager
+def despite_full_disk() -> Iterator[None]:
+    """For a write that can wait."""
+    try:
+        yield
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+
+
 def describe(error: BaseException) -> str:
     """A message for any failure at all."""
     if isinstance(error, WordtideError):
@@ -47,8 +73,13 @@ def explain(error: BaseException) -> str | None:
     cause = text.partition("\n")[0]
     if is_disk_full(error):
         return f"The disk is full ({cause}).\nFree some space and run again; finished work is kept."
-    if isinstance(error, MemoryError) or text.startswith("Out of Memory"):
-        return f"{cause or 'Out of memory'}\nRaise memory, under [resources] in settings.toml."
+    if is_refused_memory(error):
+        return (
+            f"The system has no more memory for this process ({cause or 'MemoryError'}).\n"
+            "Lift its limit, or lower memory or workers under [resources] in settings.toml."
+        )
+    if text.startswith("Out of Memory"):  # DuckDB has reached the share that it was given
+        return f"{cause}\nRaise memory, under [resources] in settings.toml."
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}.\nFix that and run the command again."
     if isinstance(error, OSError) or text.startswith("IO Error"):

@@ -48,7 +48,7 @@ def score_benchmarks(
     scored, start, benchmarks = every.scored().with_columns(joined["rating"]), 0, []
     for name, file in zip(benchmark_names(paths), files, strict=True):
         own = slice(start, start := start + len(file))
-        pairs = Pairs(every.scope, every.words_a[own], every.words_b[own])
+        pairs = Pairs(every.scope, every.a[own], every.b[own])
         benchmarks.append(Benchmark(name, scored[own], chosen or every.scope.measures, pairs))
     return benchmarks
 

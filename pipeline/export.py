@@ -52,7 +52,9 @@ def _tables(build: Published) -> dict[str, str]:
         "where table_catalog = current_database() order by all"
     )
     return {
-        f"{schema}.{name}".removeprefix("main.").lower(): f"{identifier(schema)}.{identifier(name)}"
+        f"{'' if schema == 'main' else 'internal.'}{name}".lower(): (
+            f"{identifier(schema)}.{identifier(name)}"
+        )
         for schema, name in found.rows
     }
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from pipeline.dumps.names import recognise, unpacked_name
-from pipeline.errors import UsageError, WordtideError
+from pipeline.errors import UsageError, WordtideError, despite_full_disk
 from pipeline.progress import Progress
 from pipeline.text import counted, size_text
 from pipeline.warehouse.folder import Warehouse
@@ -21,6 +21,7 @@ class Choice:
 
     units: list[Unit]
     damaged: list[str] = field(default_factory=list)  # names that are only remembered
+    named: set[str] | None = None  # the dumps that it names; None for a day
     is_pattern: bool = False
 
 
@@ -33,21 +34,24 @@ def forget(
 ) -> None:
     """Remove all that the targets name or, if any of them is in doubt, nothing."""
     warehouse.must_exist()
-    with warehouse.lock():
+    with warehouse.lock(only_removes=True):
         manifest = Manifest.load(warehouse)
+        if not is_dry_run:
+            with despite_full_disk():
+                manifest.finish_forgetting()
         choices = {target: _choose(target, manifest, progress) for target in targets}
         units = {unit.id: unit for choice in choices.values() for unit in choice.units}
         dumps = [dump for unit in units.values() for dump in unit.dumps]
         damaged = {name for choice in choices.values() for name in choice.damaged}
         lines = [*map(_described, units.values()), *(f"that {n} is damaged" for n in damaged)]
-        broad = [t for t, choice in choices.items() if choice.is_pattern or len(choice.units) > 1]
+        broad = _broad(choices)
         if is_dry_run or (broad and not is_confirmed):
             for line in sorted(lines):
                 progress.say(f"Would forget {line}")
             if is_dry_run:
                 return
             raise WordtideError(
-                f"Nothing is removed, as {broad[0]} may match more than you mean. "
+                f"Nothing is removed, as more would go than {broad[0]} names. "
                 "If the list above is right, add --yes."
             )
         manifest.forget(units, damaged | {dump.name for dump in dumps})
@@ -58,6 +62,22 @@ def forget(
         progress.say(f"{left[0]}{more} is still there. Remove it, or ingest will stage it again.")
     if units:
         progress.say("The published scores change with the next `wordtide score`.")
+
+
+def _broad(choices: dict[str, Choice]) -> list[str]:
+    """The targets that would take more than was named, as an hour takes its whole day."""
+    named = set[str]()
+    for choice in choices.values():
+        named |= _names(choice.units) if choice.named is None else choice.named
+    return [
+        target
+        for target, choice in choices.items()
+        if choice.is_pattern or len(choice.units) > 1 or _names(choice.units) - named
+    ]
+
+
+def _names(units: list[Unit]) -> set[str]:
+    return {dump.name for unit in units for dump in unit.dumps}
 
 
 def _awaits_ingest(path: Path, warehouse: Warehouse) -> bool:
@@ -92,7 +112,7 @@ def _choose(target: str, manifest: Manifest, progress: Progress) -> Choice:
         if choice := _named(is_meant, manifest):
             return choice
     if choice := _named(lambda name: _fits(name, target), manifest):
-        return Choice(choice.units, choice.damaged, is_pattern=True)
+        return replace(choice, is_pattern=True)
     raise WordtideError(
         f"No staged dump matches {target}, so nothing is removed. "
         'To list them, run: wordtide forget --dry-run "*[0-9]*"'
@@ -114,7 +134,8 @@ def _fits(name: str, pattern: str) -> bool:
 def _named(is_meant: Callable[[str], bool], manifest: Manifest) -> Choice | None:
     units = [unit for unit in manifest.units.values() if any(is_meant(d.name) for d in unit.dumps)]
     damaged = [damage.name for damage in manifest.damaged.values() if is_meant(damage.name)]
-    return Choice(units, damaged) if units or damaged else None
+    named = set(filter(is_meant, _names(units)))
+    return Choice(units, damaged, named) if units or damaged else None
 
 
 def _choose_day(day: str, manifest: Manifest, progress: Progress) -> Choice:

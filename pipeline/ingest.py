@@ -1,26 +1,40 @@
 """The ingest stage: dumps to staged Parquet."""
 
 import errno
+import os
 import shutil
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, as_completed
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from pathlib import Path
+from shlex import quote
 
 from pipeline import sample
 from pipeline.dumps.names import Dump, WikiTable
 from pipeline.errors import WordtideError, describe, is_disk_full
+from pipeline.language import language_of
 from pipeline.measures.workers import Workers
 from pipeline.progress import Progress
 from pipeline.settings import Sources
-from pipeline.staging.plan import DOUBLED_HOUR, Job, Plan, plan_jobs
-from pipeline.staging.search import check_sources, find_dumps, refuse_second_corpus, unreadable
+from pipeline.staging.copies import choose_copies
+from pipeline.staging.plan import DOUBLED_HOUR, Job, plan_jobs
+from pipeline.staging.replacing import USUAL_LOSS, line_counts, losses, replacements
+from pipeline.staging.search import (
+    Found,
+    find_dumps,
+    refuse_second_corpus,
+    skip_other_wikis,
+    unreadable,
+)
 from pipeline.staging.task import Outcome, run_job
+from pipeline.terms import Language
 from pipeline.text import counted
 from pipeline.warehouse.builds import staged_in_use
-from pipeline.warehouse.folder import Warehouse
+from pipeline.warehouse.folder import DRAFTS, Warehouse
 from pipeline.warehouse.manifest import Manifest, Unit, has_had_dumps, start_real_data
+from pipeline.warehouse.stamps import Stamp
 
 MAX_LISTED = 20
 
@@ -31,7 +45,9 @@ class IngestReport:
     rejected_lines: int = 0
     unchanged: int = 0
     without_wiki: int = 0  # page view dumps that hold no line of the chosen wiki
+    is_wiki_unknown: bool = False  # and nor does any other
     skipped: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)  # on replacements, and on files passed over
     known_damage: dict[str, str] = field(default_factory=dict)  # met by an earlier run
     failures: dict[str, str] = field(default_factory=dict)  # name -> cause
 
@@ -46,6 +62,7 @@ def ingest(
     workers: Workers,
     progress: Progress,
     corpus: str | None = None,
+    allowed_loss: float = USUAL_LOSS,
 ) -> IngestReport:
     """Stage what is new or changed under `paths` (default: the warehouse's dumps folder).
 
@@ -55,54 +72,108 @@ def ingest(
     sources = replace(sources, corpus=corpus or sources.corpus)
     with warehouse.lock():
         found = find_dumps(paths or [warehouse.dumps], sources)
+        waiting = find_dumps([warehouse.dumps], sources).dumps if paths else []
+        manifest = Manifest(warehouse.staged)
+        wiki = language_of(warehouse.settings.sources, manifest, found.dumps + waiting).wiki
+        skip_other_wikis(found, wiki)
         if found.dumps:
             start_real_data(warehouse)
-        elif paths and not found.failures:
-            reasons = "; ".join(f"{count:,} {why}" for why, count in found.skipped.items())
-            raise WordtideError(
-                f"No dumps in {', '.join(map(str, paths))} ({reasons or 'no files'}). "
-                "Files are known by their published names, so keep those."
-            )
-        elif not found.failures and not has_had_dumps(warehouse):
-            progress.say(f"No dumps yet, so this uses the bundled sample. {sample.DESCRIPTION}")
-            sources = Sources()
-            found.dumps = find_dumps([sample.SAMPLE_DIR], sources).dumps
-            warehouse.sample.mkdir(exist_ok=True)
-        manifest = Manifest.load(warehouse)
+        elif not found.failures and (paths or not has_had_dumps(warehouse)):
+            found, wiki = _sample_for(found, paths, warehouse, progress), Language().wiki
+            manifest = Manifest.load(warehouse)
+        manifest.finish_forgetting()
         manifest.in_use = staged_in_use(warehouse)
-        check_sources(manifest, warehouse.settings.sources)
         refuse_second_corpus(found, manifest)
         report = IngestReport(skipped=found.skipped, failures=found.failures)
+        dumps = _to_read(found.dumps, paths, waiting, manifest, report)
 
         # Which links are kept depends on the wiki's other tables, so pagelinks goes last.
-        links = [d for d in found.dumps if isinstance(d, WikiTable) and d.table == "pagelinks"]
-        for dumps in ([d for d in found.dumps if d not in links], links):
-            plan = plan_jobs(dumps, manifest, sources.wiki)
-            _note(report, plan)
-            manifest.clear_damage(plan.mended)
-            while retry := _run(plan.jobs, manifest, workers, progress, report):
-                plan = plan_jobs(retry, manifest, sources.wiki)
+        links = [d for d in dumps if isinstance(d, WikiTable) and d.table == "pagelinks"]
+        for some in ([d for d in dumps if d not in links], links):
+            plan = plan_jobs(some, manifest, wiki)
+            report.unchanged += plan.unchanged
+            report.skipped += plan.skipped
+            report.failures |= plan.failures
+            while retry := _run(plan.jobs, manifest, workers, progress, report, allowed_loss):
+                plan = plan_jobs(retry, manifest, wiki)
         manifest.save_stamps()
+        if cause := _why_wrong_wiki(manifest, wiki):
+            report.failures[f"The wiki {wiki}"] = cause
+            report.is_wiki_unknown = True
     _tell(report, progress)
     return report
 
 
-def _note(report: IngestReport, plan: Plan) -> None:
-    report.unchanged += plan.unchanged
-    report.skipped += plan.skipped
-    report.known_damage |= plan.known_damage
-    report.failures |= plan.failures
+def _sample_for(
+    found: Found, paths: Sequence[Path], warehouse: Warehouse, progress: Progress
+) -> Found:
+    """It stands in only where the user has offered nothing at all."""
+    if paths or not found.is_empty:
+        reasons = "; ".join(f"{count:,} {why}" for why, count in found.skipped.items())
+        raise WordtideError(
+            f"No dumps in {', '.join(map(str, paths or [warehouse.dumps]))} "
+            f"({reasons or 'no files'}). Files are known by their published names, so keep those."
+        )
+    progress.say(f"No dumps yet, so this uses the bundled sample. {sample.DESCRIPTION}")
+    warehouse.sample.mkdir(exist_ok=True)
+    return Found(find_dumps([sample.SAMPLE_DIR], Sources()).dumps)
+
+
+def _to_read(
+    dumps: list[Dump],
+    paths: Sequence[Path],
+    waiting: list[Dump],
+    manifest: Manifest,
+    report: IngestReport,
+) -> list[Dump]:
+    """One file for each key, and none that is known to be damaged."""
+
+    def is_damaged(dump: Dump) -> bool:
+        damage = manifest.damaged.get(dump.key)
+        return bool(damage and damage.is_current and damage.stamp.matches(dump.path))
+
+    report.known_damage = {d.name: manifest.damaged[d.key].cause for d in dumps if is_damaged(d)}
+    named = {path.absolute() for path in paths}
+    sound, others = (list(filterfalse(is_damaged, some)) for some in (dumps, waiting))
+    chosen = choose_copies(sound, named, others, manifest)
+    report.notes += chosen.notes
+    report.failures |= chosen.failures
+    report.skipped += Counter({"another copy of a dump": chosen.repeats})
+    staged = manifest.staged_dumps()
+    manifest.clear_damage(  # where the file that is staged has been put back
+        dump.key
+        for dump in chosen.dumps
+        if dump.key in manifest.damaged.keys() & staged.keys()
+        and dump.name not in report.known_damage
+        and staged[dump.key].stamp.matches(dump.path)
+    )
+    return chosen.dumps
+
+
+def _why_wrong_wiki(manifest: Manifest, wiki: str) -> str | None:
+    """A small wiki may have no view in an hour, but then other dumps have some."""
+    dumps = [dump for unit in manifest.views_of(wiki) for dump in unit.dumps]
+    if any(dump.kept for dump in dumps) or not any(dump.filtered for dump in dumps):
+        return None
+    return (
+        f"has no line in {counted(len(dumps), 'dump')} of page views. Under [sources] in "
+        "settings.toml, set wiki to the code in its address, such as en for en.wikipedia.org."
+    )
 
 
 def _run(
-    jobs: list[Job], manifest: Manifest, workers: Workers, progress: Progress, report: IngestReport
+    jobs: list[Job],
+    manifest: Manifest,
+    workers: Workers,
+    progress: Progress,
+    report: IngestReport,
+    allowed_loss: float,
 ) -> list[Dump]:
     """Run jobs, committing each as it ends. Returns dumps that must be planned again."""
     if not jobs:
         return []
-    drafts = manifest.root / ".drafts"
-    shutil.rmtree(drafts, ignore_errors=True)
-    drafts.mkdir()
+    drafts = manifest.root / DRAFTS
+    drafts.mkdir(exist_ok=True)
     sizes = {job.unit_id: sum(dump.path.stat().st_size for dump in job.dumps) for job in jobs}
     running = {
         workers.executor.submit(run_job, job, drafts, workers.task_memory): job
@@ -115,12 +186,13 @@ def _run(
                 job = running[future]
                 try:
                     outcome = future.result()
+                    lost = _losses(job, outcome, manifest, allowed_loss, workers.task_memory)
                 except Exception as error:
                     if _stops_every_job(error):
                         raise
                     report.failures[job.dumps[0].name] = _why_not_staged(error)
                 else:
-                    retry += _accept(job, outcome, manifest, report)
+                    retry += _accept(job, outcome, lost, manifest, report)
                 advance(sizes[job.unit_id])
     finally:
         for future in running:
@@ -141,28 +213,61 @@ def _why_not_staged(error: Exception) -> str:
     return f"is not staged, and the next run will try it again. {' '.join(describe(error).split())}"
 
 
-def _accept(job: Job, outcome: Outcome, manifest: Manifest, report: IngestReport) -> list[Dump]:
+def _losses(
+    job: Job, outcome: Outcome, manifest: Manifest, allowed: float, memory: int
+) -> dict[str, str]:
+    earlier = manifest.units.get(job.unit_id)
+    if not outcome.unit or "earlier" in job.inputs or _spoils(outcome, earlier):
+        return {}
+    if earlier:
+        file = manifest.parquet(earlier) if manifest.is_whole(earlier) else None
+    else:  # its receipt may be damaged
+        files = (manifest.root / job.unit_id).glob("*.parquet")
+        sound = [file for file in files if Stamp.of(file).checksum == file.stem]
+        file = max(sound, key=os.path.getmtime, default=None)
+    return losses(earlier, file, outcome.unit, outcome.draft, allowed, memory)
+
+
+def _spoils(outcome: Outcome, earlier: Unit | None) -> bool:
+    """A damaged replacement must not cost the sound data that it was to replace."""
+    return bool(earlier and any(dump.key in outcome.damaged for dump in earlier.dumps))
+
+
+def _accept(
+    job: Job, outcome: Outcome, lost: dict[str, str], manifest: Manifest, report: IngestReport
+) -> list[Dump]:
     earlier, unit = manifest.units.get(job.unit_id), outcome.unit
-    held = {dump.key for dump in earlier.dumps} if earlier else set()
-    # A damaged replacement must not cost the sound data that it was to replace.
-    keeps_earlier = bool(held & outcome.damaged.keys())
+    keeps_earlier = lost or _spoils(outcome, earlier)
     if unit and not keeps_earlier:
         report.staged += [dump.name for dump in unit.dumps]
         report.rejected_lines += sum(dump.rejected for dump in unit.dumps)
-        if unit.kind == "views" and not any(dump.kept for dump in unit.dumps):
+        if unit.kind == "views" and not unit.has_data:
             report.without_wiki += len(unit.dumps)
         if doubled := len(job.dumps) - len(unit.dumps) - len(outcome.damaged):
             report.skipped[DOUBLED_HOUR] += doubled
+        for old, new in replacements(earlier, unit):
+            report.notes.append(f"Replaced {old.name} by {new.path}: {line_counts(old, new)}.")
         if earlier and "earlier" in job.inputs:
             unit = _joined(earlier, unit)
         manifest.commit(unit, outcome.draft)
+    for dump in job.dumps:
+        if dump.key in lost:
+            report.failures[dump.name] = (
+                f"would lose much of what is staged ({lost[dump.key]}), so the staged copy stays. "
+                f"Remove the file, or run: wordtide ingest --accept-loss {quote(str(dump.path))}"
+            )
     for key, damage in outcome.damaged.items():
+        known = manifest.damaged.get(key)
         manifest.remember_damage(key, damage)
-        report.failures[damage.name] = (
-            f"is damaged, so nothing of it is staged: {damage.cause}. "
-            "Fetch it again if you can; later runs go on without it."
-        )
-    return [d for d in job.dumps if d.key not in outcome.damaged] if keeps_earlier else []
+        if known and known.stamp.checksum == damage.stamp.checksum:
+            report.known_damage[damage.name] = damage.cause
+        else:
+            report.failures[damage.name] = (
+                f"is damaged, so nothing of it is staged: {damage.cause}. "
+                "Fetch it again if you can; later runs go on without it."
+            )
+    left_out = outcome.damaged.keys() | lost.keys()
+    return [dump for dump in job.dumps if dump.key not in left_out] if keeps_earlier else []
 
 
 def _joined(earlier: Unit, added: Unit) -> Unit:
@@ -189,6 +294,8 @@ def _tell(report: IngestReport, progress: Progress) -> None:
         progress.say(f"No views of the chosen wiki are in {dumps}. See wiki, under [sources].")
     for reason, count in report.skipped.items():
         progress.say(f"Skipped {counted(count, 'file')}: {reason}.")
+    for note in report.notes:
+        progress.say(note)
     known = [f"{name} is still damaged: {cause}." for name, cause in report.known_damage.items()]
     for lines in (known, report.failure_messages):
         for line in lines[:MAX_LISTED]:

@@ -1,14 +1,12 @@
 """Writing a file that the user has named: whole, or not at all."""
 
 import os
-import signal
-import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import FrameType
 
 from pipeline.errors import UsageError, WordtideError, is_disk_full
+from pipeline.temporary import remove_with
 from pipeline.warehouse.atomic import move_into_place, unique_name
 from pipeline.warehouse.folder import Warehouse
 
@@ -43,10 +41,10 @@ def saving(target: Path) -> Iterator[Path]:
     """A draft to write, which takes the target's place only if the block ends well."""
     target = target.resolve()
     draft = target.with_name(f".wordtide-{unique_name()}.draft")
+    remove = remove_with(saving, draft)
     try:
-        with _removed_if_interrupted(draft):
-            yield draft
-            move_into_place(draft, target)
+        yield draft
+        move_into_place(draft, target)
     except Exception as error:
         if is_disk_full(error):
             raise WordtideError(f"The disk is full, so {target} was not written.") from None
@@ -54,24 +52,4 @@ def saving(target: Path) -> Iterator[Path]:
             raise WordtideError(f"Cannot write {target}: {error.strerror}.") from None
         raise
     finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _removed_if_interrupted(draft: Path) -> Iterator[None]:
-    """The command's handlers exit without unwinding, and a draft may run to gigabytes."""
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    earlier = {int(n): found for n in numbers if callable(found := signal.getsignal(n))}
-
-    def remove(number: int, frame: FrameType | None) -> None:
-        draft.unlink(missing_ok=True)
-        earlier[number](number, frame)
-
-    for number in earlier:
-        signal.signal(number, remove)
-    try:
-        yield
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
+        remove()

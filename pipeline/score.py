@@ -1,7 +1,7 @@
 """The score stage: from staged Parquet to a checked and published database."""
 
-import shutil
 from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,17 +9,18 @@ from pipeline import sample
 from pipeline.cluster import threads_for, working_memory
 from pipeline.errors import WordtideError
 from pipeline.inputs.vocabulary import Term
+from pipeline.language import language_of
 from pipeline.measures.workers import Workers
 from pipeline.progress import Progress
 from pipeline.scoring.lexicon import read_vocabularies
 from pipeline.settings import scoring_settings
-from pipeline.staging.search import check_sources
 from pipeline.text import Sql, counted, literal
 from pipeline.warehouse import builds, database, sql
 from pipeline.warehouse.atomic import unique_name
-from pipeline.warehouse.derived import Derived, Work, code_version, discard, key_of
-from pipeline.warehouse.folder import DATABASE, Warehouse
+from pipeline.warehouse.derived import Derived, Work, discard, key_of, method_key
+from pipeline.warehouse.folder import DATABASE, FORMAT_VERSION, Warehouse
 from pipeline.warehouse.manifest import Manifest
+from pipeline.warehouse.rescue import is_open_for_writing, rescue_if_changed
 from pipeline.warehouse.stamps import is_intact
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ def score(
         manifest = _sound_manifest(warehouse, is_clean)
         if manifest.is_sample:
             progress.say(f"These scores come from the bundled sample. {sample.DESCRIPTION}")
-        vocabularies = read_vocabularies(warehouse.vocabularies)
+        language = language_of(warehouse.settings.sources, manifest)
+        vocabularies = read_vocabularies(warehouse.vocabularies, language)
         key = inputs_key(warehouse, manifest, vocabularies)
         current = None if is_clean else _whole_build(warehouse, progress)
         if current and _stays(warehouse, current, key, progress):
@@ -55,11 +57,13 @@ def score(
         name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{unique_name()[:4]}"
         resources = (workers, working_memory(warehouse), threads_for(warehouse), progress)
         derived = Derived(warehouse.derived, warehouse.scratch, warehouse.root, *resources)
-        contents = derive_contents(derived, manifest, warehouse.settings, vocabularies, name)
+        contents = derive_contents(
+            derived, manifest, warehouse.settings, language, vocabularies, name
+        )
 
         draft = warehouse.scratch / name
         work = Work(draft, warehouse.scratch, warehouse.root, derived.memory, derived.threads)
-        record = _write(work, contents, current, progress)
+        record = _write(work, contents, progress)
         if not accepts_loss:
             _refuse_loss(work, builds.last_published(warehouse), manifest)
         with progress.step("Publishing"):
@@ -67,8 +71,8 @@ def score(
             used = sorted(folder.name for folder in derived.used)
             staged = [unit.version for unit in manifest.units.values()]
             record |= {"key": key, "derived": used, "staged": staged}
-            builds.publish(warehouse, draft, record)
-            _prune(warehouse, used)
+            builds.publish(warehouse, draft, record, progress)
+            _prune(warehouse, used, progress)
             manifest.in_use = builds.staged_in_use(warehouse)
             for unit in manifest.units.values():
                 manifest.drop_replaced(unit)
@@ -78,6 +82,7 @@ def score(
 
 def _sound_manifest(warehouse: Warehouse, is_thorough: bool) -> Manifest:
     manifest = Manifest.load(warehouse)
+    manifest.finish_forgetting()
     if is_thorough:
         manifest.reread()
     for receipt in manifest.unreadable:
@@ -95,13 +100,13 @@ def _sound_manifest(warehouse: Warehouse, is_thorough: bool) -> Manifest:
                 f"Ingest the dump again, restore the file, or run `wordtide forget {name}`."
             )
     manifest.save_stamps()
-    check_sources(manifest, warehouse.settings.sources)
     return manifest
 
 
 def inputs_key(warehouse: Warehouse, manifest: Manifest, terms: dict[str, list[Term]]) -> str:
+    tally = attrgetter("name", "lines", "kept", "filtered", "rejected", "samples")
     staged = [
-        (u.version, u.days, [(d.name, d.kept, d.filtered, d.rejected, d.samples) for d in u.dumps])
+        (u.version, u.facts, u.days, list(map(tally, u.dumps)))
         for _, u in sorted(manifest.units.items())
     ]
     queries = {name: sql.source(name) for name in sql.names()}
@@ -119,9 +124,9 @@ def _whole_build(warehouse: Warehouse, progress: Progress) -> Path | None:
 def _stays(warehouse: Warehouse, current: Path, key: str, progress: Progress) -> bool:
     """Whether the published build serves these inputs. Tidies up after a crash or a copy."""
     record = builds.record_of(current)
-    builds.mend_link(warehouse, current)
+    builds.mend_link(warehouse, current, progress)
     if key == record["key"]:
-        _prune(warehouse, record["derived"])
+        _prune(warehouse, record["derived"], progress)
         progress.say("Nothing has changed, so there is nothing to publish.")
     elif key == builds.held_key(warehouse, current):
         progress.say("The rollback holds until the inputs change, or `wordtide score --clean`.")
@@ -130,41 +135,30 @@ def _stays(warehouse: Warehouse, current: Path, key: str, progress: Progress) ->
     return True
 
 
-def _prune(warehouse: Warehouse, used: list[str]) -> None:
-    unused = set(warehouse.derived.glob("*")) - {warehouse.derived / name for name in used}
-    for folder in (*builds.stale_builds(warehouse), *unused):
+def _prune(warehouse: Warehouse, used: list[str], progress: Progress) -> None:
+    for build in builds.stale_builds(warehouse):
+        if not is_open_for_writing(build / DATABASE):
+            rescue_if_changed(warehouse, build / DATABASE, progress)
+            discard(build, warehouse.scratch)
+    for folder in set(warehouse.derived.glob("*")) - {warehouse.derived / name for name in used}:
         discard(folder, warehouse.scratch)
 
 
-def _write(
-    work: Work, contents: "Contents", earlier: Path | None, progress: Progress
-) -> dict[str, Any]:
-    """Write and check the database, starting from a copy of the earlier one. Returns its record."""
+def _write(work: Work, contents: "Contents", progress: Progress) -> dict[str, Any]:
+    """Write and check the database. Returns its record."""
     work.out.mkdir()
     file = work.out / DATABASE
-    held = builds.record_of(earlier)
-    with progress.step("Writing the database"):
-        if not (earlier and held["code"] == code_version() and _copied(earlier, file)):
-            held = {"parts": {}, "checks": []}
-    with database.opened(work, file) as connection:
+    with database.created(work, file) as connection:
         with progress.step("Writing the database", len(contents.tables)) as advance:
             database.define_all(connection, contents.definitions[0], contents.values)
-            parts = database.load_tables(connection, contents.tables, held["parts"], advance)
+            database.load_tables(connection, file, contents.tables, advance)
             database.define_all(connection, contents.definitions[1], contents.values)
             connection.execute("checkpoint")
         with progress.step("Checking"):
-            checks = database.run_checks(connection, parts, held["checks"], contents.values)
+            database.run_checks(connection, contents.values)
         sql.copy_to(connection, sql.filled("queries/built_files"), work.out / FILES)
         (dates,) = connection.sql(sql.filled("queries/build_dates")).to_arrow_table().to_pylist()
-    return {"code": code_version(), "parts": parts, "checks": checks, "dates": dates}
-
-
-def _copied(earlier: Path, file: Path) -> bool:
-    shutil.copyfile(earlier / DATABASE, file)
-    if is_intact(earlier, DATABASE):  # a client may have written to it since the run began
-        return True
-    file.unlink()
-    return False
+    return {"format": FORMAT_VERSION, "method": method_key(), "dates": dates}
 
 
 def _refuse_loss(work: Work, earlier: Path | None, manifest: Manifest) -> None:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from pipeline.dumps.names import CORPORA, RELEASES, corpus_named
 from pipeline.errors import WordtideError, did_you_mean
 from pipeline.measures.catalogue import MEASURES, METRICS
+from pipeline.wikis import wiki_named
 
 Value = TypeVar("Value")
 Parser = Callable[[Any], Any]
@@ -88,6 +89,11 @@ def _measures(value: Any) -> tuple[str, ...]:
     return tuple(name for name in MEASURES if name in chosen)
 
 
+def _code(value: Any) -> str:
+    code = _text(r"[A-Za-z][A-Za-z-]*", 'a Wikipedia language code such as "en"')(value)
+    return wiki_named(code.lower())
+
+
 def _corpus(value: Any) -> str | None:
     _require(corpus_named(str(value)) is not None, f"one of {', '.join(CORPORA)}")
     return corpus_named(str(value))
@@ -117,7 +123,8 @@ _url = _text(r"https?://\S+", "an http or https address")
 
 @dataclass(frozen=True)
 class Sources:
-    wiki: str = _key("en", _text(r"[a-z][a-z-]*", 'a Wikipedia language code such as "en"'))
+    language: str | None = _key(None, _code)
+    wiki: str | None = _key(None, _code)
     corpus: str | None = _key(None, _corpus)
     release: int | None = _key(None, _release)
 

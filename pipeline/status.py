@@ -1,12 +1,12 @@
 """What a warehouse holds, what is published, and how the last run went. Takes no lock."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import WordtideError
+from pipeline.language import language_of
 from pipeline.score import inputs_key
 from pipeline.scoring.lexicon import read_vocabularies
 from pipeline.scoring.sources import shards_of
@@ -40,14 +40,40 @@ def status(warehouse: Warehouse) -> list[Fact]:
     return [*sources, *_damage(manifest), *_build(warehouse, manifest), *_run(warehouse)]
 
 
+def problems(facts: list[Fact], max_age: int) -> list[str]:
+    """What a monitor should report. `max_age` is in days, for the last run and the newest views."""
+    found = []
+    is_running = any(fact.state == "running" for fact in facts)
+    for fact in facts:
+        match fact.kind, fact.state:
+            case "build", "stale" if is_running:
+                pass
+            case "build", "stale" | "missing" | "damaged" | "rolled back":
+                found.append(f"The build is {fact.state}: {fact.detail}")
+            case "build", _ if fact.detail:
+                found.append(f"The build is {fact.detail}")
+            case "damaged", "staged":
+                found.append(str(fact.detail))
+            case "run", "partial" | "failed" | "interrupted":
+                found.append(f"The last {fact.name} ended as {fact.state}")
+            case "run", _ if fact.first and _age(fact.first) > max_age:
+                found.append(f"The last run began {counted(_age(fact.first), 'day')} ago")
+            case "published", _ if fact.name == "days" and fact.last and _age(fact.last) > max_age:
+                found.append(f"The newest page views are {counted(_age(fact.last), 'day')} old")
+    return found
+
+
+def _age(time: str) -> int:
+    return (datetime.now(UTC).date() - date.fromisoformat(time[:10])).days
+
+
 def _source(name: str, loaded: int, expected: int | None, detail: str | None = None) -> Fact:
     state = "missing" if not loaded else "partial" if loaded < (expected or 0) else "complete"
     return Fact("source", name, state, loaded, expected, detail=detail)
 
 
 def _books(manifest: Manifest) -> Iterator[Fact]:
-    facts = next((unit.facts for unit in manifest.units.values() if "corpus" in unit.facts), None)
-    corpus = f"{facts['corpus']} of {facts['release']}" if facts else None
+    corpus = manifest.fact("corpus") and f"{manifest.fact('corpus')} of {manifest.fact('release')}"
     for n in (1, 2):
         shards = shards_of(manifest, n)
         yield _source(
@@ -58,12 +84,7 @@ def _books(manifest: Manifest) -> Iterator[Fact]:
 
 def _views(manifest: Manifest) -> Iterator[Fact]:
     """A source's days, out of those between its first and its last."""
-    hours: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for unit in manifest.of_kind("views"):
-        for day, coverage in unit.days.items():
-            if coverage["hours"]:
-                hours[unit.facts["source"]][day].update(coverage["hours"])
-    if not hours:
+    if not (hours := manifest.view_hours()):
         yield _source("views", 0, None)
     for source, days in sorted(hours.items()):
         first, last = min(days), max(days)
@@ -113,7 +134,9 @@ def _build(warehouse: Warehouse, manifest: Manifest) -> Iterator[Fact]:
         yield Fact("published", "years", loaded=years, first=first, last=last)
     if days := dates.get("day_count"):
         first, last = dates["first_day"], dates["last_day"]
-        detail = f"{dates['unusable_days']:,} unusable" if dates["unusable_days"] else None
+        unusable = dates["unusable_days"] and f"{dates['unusable_days']:,} unusable"
+        age = None if dates["is_sample"] else f"the newest is {counted(_age(last), 'day')} old"
+        detail = "; ".join(filter(None, (unusable, age))) or None
         yield Fact(
             "published", "days", None, days, _days_spanned(first, last), first, last, None, detail
         )
@@ -123,7 +146,8 @@ def _freshness(warehouse: Warehouse, manifest: Manifest, build: Path) -> tuple[s
     if not builds.is_whole(build, saves_times=False):
         return "damaged", "`wordtide score` replaces it"
     try:
-        key = inputs_key(warehouse, manifest, read_vocabularies(warehouse.vocabularies))
+        language = language_of(warehouse.settings.sources, manifest)
+        key = inputs_key(warehouse, manifest, read_vocabularies(warehouse.vocabularies, language))
     except WordtideError as error:
         return "stale", " ".join(str(error).split())
     if key == builds.record_of(build)["key"]:

@@ -6,10 +6,16 @@ from pathlib import PurePath
 
 # Control characters, and those that reorder the line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_NOT_TEXT = re.compile("[\ud800-\udfff]")
 # A spreadsheet runs a cell that starts like a formula. A plain signed number is harmless.
 FORMULA = r"^\s*[=+@-]|^[\t\r]"
 NUMBER = r"[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?"
 _FORMULA, _NUMBER = re.compile(FORMULA), re.compile(NUMBER)
+
+
+def is_text(text: str) -> bool:
+    """False if it holds bytes that were not UTF-8, as an argument or a file's name can."""
+    return text.isascii() or not _NOT_TEXT.search(text)
 
 
 def printable(text: str) -> str:

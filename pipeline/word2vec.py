@@ -32,7 +32,7 @@ class Space:
 
     @classmethod
     def of(cls, build: Published, measure: str, all_terms: bool = False) -> "Space":
-        recipe = Recipe.load(build.folder)
+        recipe = build.workshop.recipe
         formulas, rows, words = _formulas(recipe, measure), recipe.rows, recipe.words
         # The formula by which each term would be compared with its like; -1 if there is none.
         own = np.full(len(words), -1)

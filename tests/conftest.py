@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import zlib
 
 import pytest
 
@@ -38,10 +37,8 @@ def db(tide):
 
 @pytest.fixture
 def checked_python(request):
-    """Python with bounds checks. numba's cache sees neither those nor edits to inlined code."""
-    sources = sorted([*ROOT.glob("pipeline/dumps/*.py"), *ROOT.glob("pipeline/staging/*.py")])
-    version = zlib.crc32(b"".join(path.read_bytes() for path in sources))
-    cache = request.config.cache.mkdir(f"numba-checked-{version}")
+    """Python with bounds checks. numba's cache does not see those, so it is a separate one."""
+    cache = request.config.cache.mkdir("numba-checked")
     env = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(cache)}
     return lambda *arguments: subprocess.run(
         [sys.executable, *map(str, arguments)], cwd=ROOT, env=env, capture_output=True, text=True

@@ -18,6 +18,12 @@ def ingest(
     corpus: Annotated[
         str | None, typer.Option(help="The corpus of 2020 Ngram files, if no folder names it.")
     ] = None,
+    accept_loss: Annotated[
+        bool,
+        typer.Option(
+            "--accept-loss", help="Replace a staged dump even by one that holds much less."
+        ),
+    ] = False,
     scheduler: SchedulerOption = None,
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
@@ -31,6 +37,7 @@ def ingest(
     from pipeline.cluster import open_workers
     from pipeline.dumps.names import CORPORA, corpus_named
     from pipeline.progress import Progress
+    from pipeline.staging.replacing import ANY_LOSS, USUAL_LOSS
     from pipeline.warehouse.runs import recorded
 
     if corpus and not corpus_named(corpus):
@@ -43,6 +50,7 @@ def ingest(
             workers,
             progress,
             corpus_named(corpus or ""),
+            ANY_LOSS if accept_loss else USUAL_LOSS,
         )
         run.failures = report.failure_messages
     raise typer.Exit(1 if report.failures else 0)

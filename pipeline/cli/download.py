@@ -123,6 +123,14 @@ def wiki(
     senses: Annotated[
         bool, typer.Option("--senses", help="Also page_props, linktarget and pagelinks.")
     ] = False,
+    day: Annotated[
+        datetime | None,
+        typer.Option(
+            "--date",
+            formats=["%Y-%m-%d", "%Y%m%d"],
+            help="The run of this day. Default: the latest that has the files.",
+        ),
+    ] = None,
     contact: ContactOption = None,
     dry_run: DryRunOption = False,
     discard: DiscardOption = None,
@@ -138,10 +146,10 @@ def wiki(
     from pipeline.download.wiki import plan_wiki
 
     folder = Warehouse(warehouse)
-    url, language = folder.settings.download.wiki_url, folder.settings.sources.wiki
+    url = folder.settings.download.wiki_url
 
     def plan(client: "Client", held: "Holdings") -> "Plan":
-        return plan_wiki(client, url, language, senses)
+        return plan_wiki(client, url, held, senses, day and day.date())
 
     _fetch(folder, plan, _contact(folder, contact), dry_run, discard, format)
 
@@ -184,8 +192,7 @@ def _source(folder: Warehouse, key: str, option: str | None) -> Any:
     given, chosen = _as_setting(f"sources.{key}", option), getattr(folder.settings.sources, key)
     if given and chosen and given != chosen:
         raise UsageError(f"--{key} is {given}, but settings.toml chooses {chosen}. Change one.")
-    staged = (unit.facts.get(key) for unit in real_manifest(folder).units.values())
-    return given or chosen or next(filter(None, staged), None)
+    return given or chosen or real_manifest(folder).fact(key)
 
 
 def _contact(folder: Warehouse, option: str | None) -> str:

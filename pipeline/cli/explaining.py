@@ -15,6 +15,7 @@ from pipeline.text import printable
 
 SPARK_WIDTH = 60
 _BARS = "▁▂▃▄▅▆▇█"
+_ASCII_BARS = "_.-=*#"
 
 
 def print_explanation(explanation: Explanation, format: Format) -> None:
@@ -40,8 +41,9 @@ def sparkline(values: pl.Series) -> str:
     means = np.array(
         [part.mean() for part in np.array_split(values.to_numpy(), min(SPARK_WIDTH, len(values)))]
     )
-    heights = (means - means.min()) / (np.ptp(means) or 1) * (len(_BARS) - 1)
-    return "".join(_BARS[height] for height in heights.round().astype(int))
+    bars = _BARS if _BARS.encode(sys.stdout.encoding or "utf-8", "ignore") else _ASCII_BARS
+    heights = (means - means.min()) / (np.ptp(means) or 1) * (len(bars) - 1)
+    return "".join(bars[height] for height in heights.round().astype(int))
 
 
 def _series(source: str, frame: pl.DataFrame, distance: float | None) -> Iterator[str]:

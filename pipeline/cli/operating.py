@@ -11,7 +11,11 @@ from pipeline.cli.options import (
     SchedulerOption,
     WarehouseOption,
 )
+from pipeline.errors import WordtideError
 from pipeline.warehouse.folder import Warehouse
+
+# A day's file is sometimes a week late.
+MAX_AGE = 8
 
 
 def nightly(
@@ -26,7 +30,6 @@ def nightly(
       wordtide nightly --warehouse /srv/wordtide
     """
     from pipeline import nightly as stage
-    from pipeline.errors import WordtideError
     from pipeline.progress import Progress
     from pipeline.text import counted
 
@@ -35,18 +38,38 @@ def nightly(
 
 
 def status(
-    format: FormatOption = Format.table, warehouse: WarehouseOption = DEFAULT_WAREHOUSE
+    check: Annotated[
+        bool,
+        typer.Option(
+            "--check", help="Exit with 1 after a failed run, or if the build is stale or old."
+        ),
+    ] = False,
+    max_age: Annotated[
+        int | None,
+        typer.Option(
+            metavar="DAYS",
+            min=0,
+            help=f"--check, allowing the last run and newest views this age. Default: {MAX_AGE}.",
+        ),
+    ] = None,
+    format: FormatOption = Format.table,
+    warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
     """Show coverage by source, damaged files, the published build and the last run.
 
     \b
     Example:
       wordtide status --format json
+      wordtide status --check --max-age 3
     """
     from pipeline import status as stage
     from pipeline.cli.output import print_rows
 
-    print_rows(stage.Fact._fields, stage.status(Warehouse(warehouse)), format)
+    facts = stage.status(Warehouse(warehouse))
+    print_rows(stage.Fact._fields, facts, format)
+    found = stage.problems(facts, MAX_AGE if max_age is None else max_age)
+    if found and (check or max_age is not None):
+        raise WordtideError("\n".join(f"{problem}." for problem in found))
 
 
 def rollback(warehouse: WarehouseOption = DEFAULT_WAREHOUSE) -> None:
@@ -59,8 +82,9 @@ def rollback(warehouse: WarehouseOption = DEFAULT_WAREHOUSE) -> None:
     from pipeline.progress import Progress
     from pipeline.warehouse.builds import roll_back
 
-    name = roll_back(Warehouse(warehouse))
-    Progress().say(f"Published {name} again. It stays until the inputs change.")
+    progress = Progress()
+    name = roll_back(Warehouse(warehouse), progress)
+    progress.say(f"Published {name} again. It stays until the inputs change.")
 
 
 def forget(
@@ -68,14 +92,14 @@ def forget(
         list[str], typer.Argument(help="Dump names, paths, days (2012-10-29) or quoted patterns.")
     ],
     yes: Annotated[
-        bool, typer.Option("--yes", help="Confirm a pattern, or a day that has several sources.")
+        bool, typer.Option("--yes", help="Confirm a pattern, or that more may go than is named.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List what would be removed, and stop.")
     ] = False,
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
-    """Remove dumps' staged data for good. An hour means its whole day.
+    """Remove dumps' staged data for good. An hour takes its whole day, so it needs --yes.
 
     \b
     Example:

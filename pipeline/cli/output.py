@@ -1,5 +1,6 @@
 """Printing rows as a table, CSV or JSON."""
 
+import io
 import math
 import sys
 import unicodedata
@@ -29,6 +30,8 @@ def print_answer(answer: "Answer", format: Format) -> None:
 
 
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], format: Format) -> None:
+    if format != Format.table:
+        _write_utf8()
     {Format.table: _table, Format.csv: _csv, Format.json: _json}[format](columns, rows)
 
 
@@ -38,10 +41,17 @@ def print_frame(frame: "pl.DataFrame", format: Format) -> None:
         return print_rows(frame.columns, frame.iter_rows(), format)
     from pipeline.frames import safe_for_spreadsheets
 
+    _write_utf8()
     if format == Format.csv:
         sys.stdout.write(safe_for_spreadsheets(frame).write_csv())
     else:
         print(frame.write_json())
+
+
+def _write_utf8() -> None:
+    """For a file or a program, which must get every letter whatever the locale has."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

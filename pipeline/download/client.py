@@ -15,7 +15,7 @@ from pipeline.errors import WordtideError
 
 Value = TypeVar("Value")
 
-# Wikimedia's limit for one IP address.
+# Wikimedia allows one IP address three. This leaves one for whatever else the machine fetches.
 CONNECTIONS = 2
 BACK_OFF_SECONDS = (2, 4, 8, 16, 32, 64)
 MAX_RETRY_AFTER_SECONDS = 3600

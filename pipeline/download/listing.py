@@ -1,7 +1,9 @@
 """Directory listings and checksum lists. Their text is the server's, so only plain names pass."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from pipeline.download.client import TryAgain
 from pipeline.download.remote import Checksum
@@ -19,6 +21,7 @@ _DATED_NAME = re.compile(r"page(counts|views)-\d|\d{8}/")
 class Entry:
     size: int | None = None
     rough_size: int | None = None
+    time: datetime | None = None
 
 
 def parse_listing(page: str) -> dict[str, Entry]:
@@ -32,10 +35,19 @@ def parse_listing(page: str) -> dict[str, Entry]:
 
 def _entry(text: str) -> Entry:
     if exact := _EXACT_SIZE.search(text):
-        return Entry(size=int(exact[1]))
+        return Entry(size=int(exact[1]), time=_time(text))
     if rough := _ROUGH_SIZE.search(text):
-        return Entry(rough_size=int(float(rough[1]) * 1024 ** ("KMG".index(rough[2]) + 1)))
-    return Entry()
+        size = int(float(rough[1]) * 1024 ** ("KMG".index(rough[2]) + 1))
+        return Entry(rough_size=size, time=_time(text))
+    return Entry(time=_time(text))
+
+
+def _time(text: str) -> datetime | None:
+    """nginx writes 01-Mar-2025 06:12, and Apache 2025-03-01 06:12."""
+    for layout in ("%d-%b-%Y %H:%M", "%Y-%m-%d %H:%M"):
+        with suppress(ValueError):
+            return datetime.strptime(" ".join(text.split()[:2]), layout).replace(tzinfo=UTC)
+    return None
 
 
 def parse_md5sums(text: str) -> dict[str, Checksum]:

@@ -18,7 +18,7 @@ class RatingsChecksum(Checksum):
         return hashlib.new(self.algorithm, b"".join(sorted(lines))).hexdigest() == self.digest
 
 
-# Name -> rough size and SHA-256. The digests are from other copies of these two sets.
+# Name -> rough size and SHA-256.
 RATINGS = {
     "EN-MTurk-287.txt": (7200, "e64b1fb1c657540acb564b90283c59828a718c9c1205a933a5daac994d60a7b5"),
     "EN-MC-30.txt": (550, "89bad5e522244c501673cddde42cfe065e0292c5910382c5e27226553b825b6c"),

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from pipeline.dumps.names import Dump, recognise
@@ -27,6 +28,8 @@ class Remote:
     size: int | None = None  # exact, and so verified
     checksum: Checksum | None = None
     rough_size: int = 0  # for the estimate, where the server gives no exact size
+    time: datetime | None = None  # as its folder's listing gives it
+    is_revised: bool = False  # since the warehouse got it, so it is fetched again
 
     def __post_init__(self) -> None:
         if self.path.is_absolute() or ".." in self.path.parts:
@@ -35,6 +38,11 @@ class Remote:
     @property
     def likely_size(self) -> int:
         return self.rough_size if self.size is None else self.size
+
+    @property
+    def listing(self) -> str | None:
+        """What the server says of this version of the file."""
+        return f"{self.size} {self.time}" if self.size or self.time else None
 
     @property
     def dump(self) -> Dump | None:

@@ -1,5 +1,6 @@
 """The download stage: fetch a plan's files and, if asked, stage and delete them as they arrive."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,16 +12,18 @@ from pathlib import Path
 
 from pipeline.download.client import CONNECTIONS, Client, DownloadError
 from pipeline.download.estimate import BATCHES_ON_DISK, Estimate
-from pipeline.download.holdings import Holdings, real_manifest
+from pipeline.download.holdings import Holdings, note_listings, real_manifest
 from pipeline.download.remote import Plan, Remote
 from pipeline.download.transfer import fetch
 from pipeline.download.views import DAY, plan_views
 from pipeline.dumps.names import HourlyViews, WikiTable
-from pipeline.errors import WordtideError
-from pipeline.ingest import ingest
+from pipeline.errors import UsageError, WordtideError
+from pipeline.ingest import IngestReport, ingest
+from pipeline.language import language_of
 from pipeline.measures.workers import Workers
 from pipeline.progress import Progress
-from pipeline.staging.search import Found, check_sources, refuse_second_corpus
+from pipeline.staging.replacing import REVISION_LOSS, USUAL_LOSS
+from pipeline.staging.search import Found, refuse_second_corpus
 from pipeline.text import counted
 from pipeline.warehouse.folder import Warehouse
 
@@ -35,6 +38,7 @@ class Download:
     # What is staged together. With `discard` it includes files that an earlier run left here.
     batches: list[list[Remote]]
     estimate: Estimate
+    held: list[Remote]  # the plan's other files
 
 
 def prepare(
@@ -45,11 +49,11 @@ def prepare(
     folder = warehouse.dumps if dumps else warehouse.root / "ratings"
     discard = discard and bool(dumps)
     if dumps:
-        _refuse_unusable(warehouse, Found(dumps))
+        _refuse_unusable(warehouse, Found(dumps), held)
     missing, wanted = [], []
     for remote in plan.remotes:
         key, is_here = remote.key, (folder / remote.path).exists()
-        if held.lacks(key) and not is_here:
+        if remote.is_revised or (held.lacks(key) and not is_here):
             missing.append(remote)
             wanted.append(remote)
         elif discard and is_here and key not in held.damaged:
@@ -57,16 +61,18 @@ def prepare(
     estimate = Estimate.of(_batches(missing), folder, discard)
     for note in plan.notes:
         progress.say(note)
-    if had := len(plan.remotes) - len(missing):
-        progress.say(f"Skipping {counted(had, 'file')} already here, staged or known as damaged.")
+    if revised := [remote.path.name for remote in missing if remote.is_revised]:
+        progress.say(f"Wikimedia has revised {counted(len(revised), 'file')}, from {revised[0]}.")
+    if had := list(set(plan.remotes).difference(missing)):
+        progress.say(f"Skipping {counted(len(had), 'file')} already here, staged or damaged.")
     progress.say(str(estimate) if missing else "Nothing to fetch.")
-    return Download(folder, discard, missing, _batches(wanted), estimate)
+    return Download(folder, discard, missing, _batches(wanted), estimate, had)
 
 
-def _refuse_unusable(warehouse: Warehouse, found: Found) -> None:
+def _refuse_unusable(warehouse: Warehouse, found: Found, held: Holdings) -> None:
     """What ingest would refuse is better refused before it is fetched."""
     manifest = real_manifest(warehouse)
-    check_sources(manifest, warehouse.settings.sources)
+    language_of(warehouse.settings.sources, manifest, [*found.dumps, *held.on_disk.values()])
     refuse_second_corpus(found, manifest)
     for name, cause in found.failures.items():
         raise WordtideError(f"{name} {cause}")
@@ -88,6 +94,8 @@ def run(
     progress: Progress,
 ) -> list[str]:
     """Fetch the files. One that fails does not stop the others. Returns the failures' messages."""
+    with warehouse.lock():
+        note_listings(warehouse, download.held)
     if not download.batches:
         return []
     download.estimate.check_room()
@@ -100,17 +108,23 @@ def run(
         closing(_arrivals(download, client, advance)) as arrivals,
     ):
         for batch, transfers in arrivals:
-            for transfer in transfers:
-                try:
-                    transfer.result()
-                    fetched += 1
-                except DownloadError as error:
-                    failures.append(str(error))
-                    progress.say(str(error))
+            errors = list(filter(None, map(_error_of, transfers)))
+            fetched += len(transfers) - len(errors)
+            if not errors:
+                note_listings(warehouse, batch)
+            # A revision is staged at once, since an older copy may lie elsewhere under dumps/.
+            if download.discard or any(remote.is_revised for remote in batch):
+                report = _stage(warehouse, batch, workers)
+                errors += report.failure_messages
+                for note in report.notes:
+                    progress.say(note)
+                if report.is_wiki_unknown:
+                    client.stop_cause = "the files hold nothing of the chosen wiki"
             if download.discard:
-                for message in _stage_and_delete(warehouse, batch, workers, bool(failures)):
-                    failures.append(message)
-                    progress.say(message)
+                _delete_staged(warehouse, batch, bool(failures or errors), progress)
+            failures += errors
+            for error in errors:
+                progress.say(error)
     missing = len(download.missing)
     if client.stop_cause and fetched < missing:
         failures.append(f"Downloading stopped, as {client.stop_cause}.")
@@ -145,34 +159,50 @@ def _arrivals(
             raise
 
 
-def _stage_and_delete(
-    warehouse: Warehouse, batch: list[Remote], workers: Workers, has_failures: bool
-) -> list[str]:
-    here = [remote for remote in batch if (warehouse.dumps / remote.path).exists()]
-    if not here:
-        return []
-    paths = [warehouse.dumps / remote.path for remote in here]
-    report = ingest(warehouse, paths, workers, Progress(is_quiet=True))
+def _error_of(transfer: Future[None]) -> str | None:
+    try:
+        transfer.result()
+    except DownloadError as error:
+        return str(error)
+    return None
+
+
+def _stage(warehouse: Warehouse, batch: list[Remote], workers: Workers) -> IngestReport:
+    paths = [path for remote in batch if (path := warehouse.dumps / remote.path).exists()]
+    if not paths:
+        return IngestReport()
+    loss = REVISION_LOSS if any(remote.is_revised for remote in batch) else USUAL_LOSS
+    return ingest(warehouse, paths, workers, Progress(is_quiet=True), None, loss)
+
+
+def _delete_staged(
+    warehouse: Warehouse, batch: list[Remote], has_failures: bool, progress: Progress
+) -> None:
     manifest = real_manifest(warehouse)
     staged = {dump.key: (dump, unit) for unit in manifest.units.values() for dump in unit.dumps}
-    for remote, path in zip(here, paths, strict=True):
-        dump = remote.dump
+    for remote in batch:
+        dump, path = remote.dump, warehouse.dumps / remote.path
         # Which links are kept depends on the other tables, so it may have to be read again.
         if has_failures and isinstance(dump, WikiTable) and dump.table == "pagelinks":
             continue
-        if remote.key in staged:
+        if remote.key in staged and path.exists():
             record, unit = staged[remote.key]
-            if record.stamp.matches(path) and manifest.is_whole(unit):
+            if unit.kind == "views" and not unit.has_data:
+                progress.say(f"{path} is kept: it has no views of the wiki {unit.facts['wiki']}.")
+            elif record.stamp.matches(path) and manifest.is_whole(unit):
                 path.unlink()
-    return [f"{name} {cause}" for name, cause in report.failures.items()]
 
 
 def wikimedia_contact(warehouse: Warehouse, given: str | None = None) -> str:
-    if contact := given or warehouse.settings.download.contact:
+    """Wikimedia turns away those whose User-Agent has no address."""
+    contact = given or warehouse.settings.download.contact
+    if contact and re.search(r"\S@[\w-]+\.\w|https?://\w", contact):
         return contact
+    if given:
+        raise UsageError(f"--contact must be your e-mail or web address, not {given}.")
     raise WordtideError(
         "Wikimedia asks who is downloading. Set contact, under [download] in settings.toml, "
-        "to your e-mail or web address."
+        "to your e-mail or web address, such as you@example.org or https://example.org."
     )
 
 
@@ -181,7 +211,7 @@ def utc_today() -> date:
 
 
 def download_new_days(warehouse: Warehouse, workers: Workers, progress: Progress) -> list[str]:
-    """Fetch the days from `download.views_from` to yesterday that the warehouse lacks.
+    """Fetch the days from `download.views_from` to yesterday that are lacking or revised.
 
     Returns the failures' messages, which it has also said. A day not yet published is no failure.
     """
@@ -193,9 +223,7 @@ def download_new_days(warehouse: Warehouse, workers: Workers, progress: Progress
             with Client(wikimedia_contact(warehouse)) as client:
                 held = Holdings.of(warehouse)
                 days = settings.views_from, today - DAY
-                plan = plan_views(
-                    client, settings.views_url, *days, held, today, whole_months_only=True
-                )
+                plan = plan_views(client, settings.views_url, *days, held, today, is_nightly=True)
                 download = prepare(warehouse, plan, held, settings.discard, progress)
                 return run(warehouse, download, client, workers, progress)
         except WordtideError as error:

@@ -2,16 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from functools import cache
 from itertools import groupby
-from pathlib import Path
 
 from pipeline.download.client import Client, DownloadError
 from pipeline.download.holdings import Holdings
-from pipeline.download.listing import Entry, parse_listing, parse_md5sums
-from pipeline.download.remote import Plan, Remote, below
+from pipeline.download.remote import Plan, Remote
+from pipeline.download.revisions import LOOK_BACK, held_views
+from pipeline.download.view_site import (
+    EZ_DAILY,
+    EZ_MONTHLY,
+    SERIES,
+    Series,
+    Site,
+    hourly_folder,
+    published_as,
+)
 from pipeline.dumps.names import HourlyViews
 from pipeline.staging.plan import preference
 
@@ -23,25 +29,6 @@ NEW_DEFINITION = date(2015, 5, 1)
 FIRST_COMPACT_DAY = date(2011, 11, 1)
 # A day's file follows its hourly files. Waiting for it halves the bytes and keeps to one source.
 DAILY_FILE_DELAY = timedelta(days=7)
-# Used where a listing gives no sizes.
-TYPICAL_BYTES = {"month": 4 * 10**9, "day": 5 * 10**8, "hour": 7 * 10**7}
-
-
-@dataclass(frozen=True)
-class _Series:
-    """Files that each hold a day or a month."""
-
-    pattern: str  # of the path, for strftime
-    period: str
-    is_ez: bool = False
-
-
-_COMPLETE_DAILY = _Series("pageview_complete/%Y/%Y-%m/pageviews-%Y%m%d-user.bz2", "day")
-_COMPLETE_MONTHLY = _Series("pageview_complete/monthly/%Y/%Y-%m/pageviews-%Y%m-user.bz2", "month")
-_EZ_DAILY = _Series("pagecounts-ez/merged/%Y/%Y-%m/pagecounts-%Y-%m-%d.bz2", "day", True)
-_EZ_MONTHLY = _Series("pagecounts-ez/merged/pagecounts-%Y-%m-views-ge-5.bz2", "month", True)
-# The first wins a tie.
-_SERIES = (_COMPLETE_MONTHLY, _COMPLETE_DAILY, _EZ_MONTHLY, _EZ_DAILY)
 
 
 def plan_views(
@@ -51,19 +38,20 @@ def plan_views(
     last: date,
     held: Holdings,
     today: date,
-    whole_months_only: bool = False,
+    is_nightly: bool = False,
 ) -> Plan:
-    """Files for the days from `first` to `last` that are not staged, in order of time.
+    """Files for the days from `first` to `last`, in order of time: those held, and those lacking.
 
-    A monthly file is chosen when it is smaller than the daily files needed, or with
-    `whole_months_only` only if every day of it is needed too.
+    A monthly file is chosen when it is smaller than the daily files needed. A nightly run takes it
+    only if every day of it is needed too, and asks only about the held files that are recent.
     """
-    planner = _Planner(client, base_url, held, today, whole_months_only)
+    planner = _Planner(client, base_url, held, today, whole_months_only=is_nightly)
     days = _days(max(first, FIRST_DAY), min(last, today - DAY))
     absent = []
     for _, month in groupby(days, lambda day: day.replace(day=1)):
         absent += planner.cover([day for day in month if day not in held.days])
     planner.add_next_ez_days()
+    had = held_views(planner.site, held, today - LOOK_BACK if is_nightly else first, last)
     # With a wrong address, every day would look as if it were yet to be published.
     if absent and not planner.chosen and not planner.site.answers():
         raise DownloadError(f"There are no page views at {base_url}. Check download.views_url.")
@@ -72,51 +60,18 @@ def plan_views(
         notes.append(f"Page views begin on {FIRST_DAY}.")
     if last >= today:
         notes.append(f"Days from {today} on are not over yet, in UTC.")
-    return Plan(sorted(planner.chosen, key=planner.chosen.__getitem__), notes)
-
-
-class _Site:
-    """The server's folders, each read once."""
-
-    def __init__(self, client: Client, base_url: str) -> None:
-        self.client, self.base_url = client, base_url
-        self.listing, self.hours = cache(self._listing), cache(self._hours)
-
-    def _listing(self, folder: Path) -> dict[str, Entry]:
-        return self.client.read(below(self.base_url, f"{folder}/"), parse_listing) or {}
-
-    def answers(self) -> bool:
-        return self.client.read(below(self.base_url, ""), len) is not None
-
-    def remote(self, path: Path) -> Remote:
-        return Remote(below(self.base_url, path), path)
-
-    def listed(self, path: Path, period: str) -> Remote | None:
-        if (entry := self.listing(path.parent).get(path.name)) is None:
-            return None
-        rough_size = entry.rough_size or TYPICAL_BYTES[period]
-        return replace(self.remote(path), size=entry.size, rough_size=rough_size)
-
-    def _hours(self, folder: Path) -> dict[date, list[tuple[HourlyViews, Remote]]]:
-        """Hourly files by the day counted. Many are stamped at odd times, so none is guessed."""
-        found = defaultdict(list)
-        names = [name for name in self.listing(folder) if name.endswith(".gz")]
-        url = below(self.base_url, folder / "md5sums.txt")
-        checksums = (self.client.read(url, parse_md5sums) if names else None) or {}
-        for name in names:
-            remote = self.listed(folder / name, "hour") if name.startswith("page") else None
-            if remote and isinstance(dump := remote.dump, HourlyViews):
-                found[dump.hour.date()].append(
-                    (dump, replace(remote, checksum=checksums.get(name)))
-                )
-        return found
+    paths = {remote.path for remote in had}
+    starts = {r: start for r, start in planner.chosen.items() if r.path not in paths} | had
+    # One source's hours of a day stay together, to be staged as one.
+    order = sorted(starts, key=lambda r: (starts[r].date(), r.path.parts[0], starts[r]))
+    return Plan(order, notes)
 
 
 class _Planner:
     def __init__(
         self, client: Client, base_url: str, held: Holdings, today: date, whole_months_only: bool
     ) -> None:
-        self.site, self.held = _Site(client, base_url), held
+        self.site, self.held = Site(client, base_url), held
         self.today, self.whole_months_only = today, whole_months_only
         self.chosen: dict[Remote, datetime] = {}  # with the first time in it that is needed
         self.ez_days: set[date] = set()
@@ -137,7 +92,7 @@ class _Planner:
 
     def _use_held(self, day: date) -> bool:
         """Files that are here already cost nothing. They join the plan, to be staged if need be."""
-        for series in _SERIES:
+        for series in SERIES:
             if remote := self._held(series, day):
                 self._choose(series, day, remote)
                 return True
@@ -145,22 +100,23 @@ class _Planner:
         if len({(dump.source, dump.hour) for dump in dumps}) < 24:
             return False
         for dump in dumps:
-            path = _hourly_folder(dump.source, dump.stamp) / dump.path.name
-            self.chosen[self.site.remote(path)] = dump.hour
+            self.chosen[self.site.remote(published_as(dump)[0])] = dump.hour
         return True
 
-    def _held(self, series: _Series, day: date) -> Remote | None:
-        remote = self.site.remote(Path(day.strftime(series.pattern)))
-        return remote if self.held.has_sound(remote.key) else None
+    def _held(self, series: Series, day: date) -> Remote | None:
+        remote = self.site.remote(series.path(day))
+        # Had a staged file all of the day, that would not be wanted. An ez file never has.
+        is_short = remote.key in self.held.staged and not series.is_ez
+        return remote if self.held.has_sound(remote.key) and not is_short else None
 
-    def _listed(self, series: _Series, day: date) -> Remote | None:
-        remote = self.site.listed(Path(day.strftime(series.pattern)), series.period)
-        return remote if remote and remote.key not in self.held.damaged else None
+    def _listed(self, series: Series, day: date) -> Remote | None:
+        remote = self.site.listed(series.path(day), series.period)
+        return remote if remote and self.held.lacks(remote.key) else None
 
-    def _offers(self, days: list[date]) -> list[tuple[_Series, dict[date, Remote]]]:
+    def _offers(self, days: list[date]) -> list[tuple[Series, dict[date, Remote]]]:
         is_whole_month = len(days) == days[-1].day and (days[-1] + DAY).day == 1
         offers = []
-        for series in _SERIES if days[0] >= FIRST_COMPACT_DAY else ():
+        for series in SERIES if days[0] >= FIRST_COMPACT_DAY else ():
             if series.is_ez and days[0] >= NEW_DEFINITION:
                 continue
             if series.period == "month" and self.whole_months_only and not is_whole_month:
@@ -169,26 +125,29 @@ class _Planner:
                 offers.append((series, files))
         return offers
 
-    def _choose(self, series: _Series, day: date, remote: Remote) -> None:
+    def _choose(self, series: Series, day: date, remote: Remote) -> None:
         self.chosen.setdefault(remote, datetime(day.year, day.month, day.day))
-        if series.is_ez:
+        if series == EZ_DAILY:
             self.ez_days.add(day)
 
     def add_next_ez_days(self) -> None:
-        """An ez day ends at 23:00, so a day's last hour is in the next day's file."""
+        """An ez day ends at 23:00, so a day's last hour is in the next day's file.
+
+        After a monthly file, that one hour is not worth a file of days that nobody asked for.
+        """
         for day in sorted({day + DAY for day in self.ez_days} - self.ez_days):
-            month = Path(day.strftime(_EZ_MONTHLY.pattern))
-            if self._held(_EZ_MONTHLY, day) or any(r.path == month for r in self.chosen):
+            month = EZ_MONTHLY.path(day)
+            if self._held(EZ_MONTHLY, day) or any(r.path == month for r in self.chosen):
                 continue
-            if remote := self._held(_EZ_DAILY, day) or self._listed(_EZ_DAILY, day):
-                self._choose(_EZ_DAILY, day, remote)
+            if remote := self._held(EZ_DAILY, day) or self._listed(EZ_DAILY, day):
+                self._choose(EZ_DAILY, day, remote)
 
     def _use_hours(self, day: date) -> bool:
         if self.today - day <= DAILY_FILE_DELAY:
             return False
         source = "pageviews" if day >= NEW_DEFINITION else "pagecounts-raw"
         # Files are named for the end of their hour, so the last may be in next month's folder.
-        folders = dict.fromkeys(_hourly_folder(source, end) for end in (day, day + DAY))
+        folders = dict.fromkeys(hourly_folder(source, end) for end in (day, day + DAY))
         files = [file for folder in folders for file in self.site.hours(folder).get(day, [])]
         best: dict[datetime, Remote] = {}
         for dump, remote in sorted(files, key=lambda file: self._rank(file[0])):
@@ -199,10 +158,6 @@ class _Planner:
     def _rank(self, dump: HourlyViews) -> tuple[object, ...]:
         """Two files for one hour are near copies, so one is enough."""
         return not self.held.has_sound(dump.key), dump.key in self.held.damaged, preference(dump)
-
-
-def _hourly_folder(source: str, stamp: date) -> Path:
-    return Path(source, f"{stamp:%Y}", f"{stamp:%Y-%m}")
 
 
 def _bytes_per_day(files: dict[date, Remote]) -> float:

@@ -2,33 +2,48 @@
 
 import json
 import re
+from datetime import date
 from pathlib import Path
 
-from pipeline.download.client import Client, DownloadError, TryAgain
+from pipeline.download.client import Client, DownloadError, NotPublished, TryAgain
+from pipeline.download.holdings import Holdings
 from pipeline.download.listing import parse_listing
 from pipeline.download.remote import Checksum, Plan, Remote, below
 from pipeline.dumps.names import WIKI_TABLES
+from pipeline.wikis import database_of
 
 REDIRECT_TABLES = ("page", "redirect")
 # Wikimedia keeps about seven runs.
 MAX_RUNS = 12
 
 
-def plan_wiki(client: Client, base_url: str, language: str, with_senses: bool) -> Plan:
-    """All tables come from one run, since they refer to each other's ids."""
-    wiki = f"{language.replace('-', '_')}wiki"
+def plan_wiki(
+    client: Client, base_url: str, held: Holdings, with_senses: bool, day: date | None = None
+) -> Plan:
+    """All tables come from one run, since they refer to each other's ids. `day` chooses the run."""
+    wiki = database_of(held.wiki)
     tables = WIKI_TABLES if with_senses else REDIRECT_TABLES
     folders = client.read(below(base_url, f"{wiki}/"), parse_listing) or {}
     runs = sorted((name[:-1] for name in folders if re.fullmatch(r"\d{8}/", name)), reverse=True)
-    for run in runs[:MAX_RUNS]:
+    notes = []
+    for run in [f"{day:%Y%m%d}"] if day else runs[:MAX_RUNS]:
         status_url = below(base_url, f"{wiki}/{run}/dumpstatus.json")
         finished = client.read(status_url, _finished_files) or {}
         paths = [Path(wiki, run, f"{wiki}-{run}-{table}.sql.gz") for table in tables]
         if all(path.name in finished for path in paths):
-            return Plan([Remote(below(base_url, p), p, *finished[p.name]) for p in paths])
+            remotes = [Remote(below(base_url, p), p, *finished[p.name]) for p in paths]
+            try:
+                for remote in remotes:
+                    if held.lacks(remote.key):
+                        client.size_of(remote.url)
+            except NotPublished:
+                notes.append(f"The run of {run} lists {remote.path.name}, but the server lacks it.")
+            else:
+                return Plan(remotes, notes)
+    advice = "Check sources.wiki and download.wiki_url in settings.toml."
     raise DownloadError(
-        f"{below(base_url, wiki)}/ has no finished dump of {', '.join(tables)}. "
-        "Check sources.wiki and download.wiki_url in settings.toml."
+        f"{below(base_url, wiki)}/ has no finished dump of {', '.join(tables)}"
+        + (f" from {day}. Its runs are {', '.join(runs)}." if day and runs else f". {advice}")
     )
 
 

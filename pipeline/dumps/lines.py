@@ -23,10 +23,8 @@ class LineCounts:
     filtered: int = 0
     rejected: int = 0
     samples: list[str] = field(default_factory=list)
-
-    @property
-    def lines(self) -> int:
-        return self.kept + self.filtered + self.rejected
+    # Counted apart from the three fates, so that a line which met none of them shows.
+    lines: int = 0
 
     def reject(self, line: bytes) -> None:
         """Count one malformed line, and keep the first few as samples."""

@@ -133,12 +133,13 @@ class _Reader:
 
     def _read_rows(self, block: NDArray[np.uint8], at: int) -> Generator[pa.Table, None, int]:
         sources = self.from_pages, self.checks_source
-        why, at, written, filtered = scanner.scan_rows(
+        why, at, met, written, filtered = scanner.scan_rows(
             block, at, self.roles, scanner.new_fields(), *sources, self.rows, *self.texts
         )
         if why == scanner.MALFORMED:
             raise DamagedDump(f"a row is cut short or malformed: {_excerpt(block[at:].data)}")
         self.is_in_insert = why != scanner.STATEMENT_END
+        self.counts.lines += met
         self.counts.filtered += filtered
         if written:
             yield self._batch(block, self.rows[:written])

@@ -4,6 +4,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from pipeline.compiling import compiled
+
 Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.int64]
 
@@ -40,7 +42,7 @@ def new_fields() -> Numbers:
     return np.full((3, UNUSED + 1), ABSENT, np.int64)
 
 
-@njit(nogil=True, cache=True, _nrt=False)
+@compiled(_nrt=False)
 def scan_rows(
     block: Bytes,
     at: int,
@@ -51,37 +53,38 @@ def scan_rows(
     rows: Numbers,
     titles: Bytes,
     fragments: Bytes,
-) -> tuple[int, int, int, int]:
+) -> tuple[int, int, int, int, int]:
     """Read rows from `at`, where one is due, until the statement or block ends or `rows` is full.
 
     `roles` has an entry for each column, and `fields` is from `new_fields`. `titles` and
     `fragments` receive the kept rows' text, and must be as long as the block. Returns why and
-    where it stopped, the number of `rows` written and the number of rows filtered.
+    where it stopped, and the numbers of rows met, written to `rows` and filtered.
     """
     size = len(block)
     values, starts, ends = fields[0], fields[1], fields[2]
-    written = filtered = title_end = fragment_end = 0
+    met = written = filtered = title_end = fragment_end = 0
     source, is_wanted = -1, True
     while True:
         while at < size and _IS_SPACE[block[at]]:
             at += 1
         if at == size:
-            return BLOCK_END, at, written, filtered
+            return BLOCK_END, at, met, written, filtered
         if written == len(rows):
-            return FULL, at, written, filtered
+            return FULL, at, met, written, filtered
 
+        met += 1
         start, separator = at, _OPEN
         for role in roles:
             if at + 1 >= size or block[at] != separator:
-                return MALFORMED, start, written, filtered
+                return MALFORMED, start, met, written, filtered
             separator = _COMMA
             starts[role] = at + 2
             at, values[role] = _field(block, at + 1)
             ends[role] = at - 1
         if at + 1 >= size or block[at] != _CLOSE:
-            return MALFORMED, start, written, filtered
+            return MALFORMED, start, met, written, filtered
         if block[at + 1] != _COMMA and block[at + 1] != _SEMICOLON:
-            return MALFORMED, start, written, filtered
+            return MALFORMED, start, met, written, filtered
 
         # Newer dumps list a page's links together, so the last answer usually serves.
         if checks_source and values[ID] != source:
@@ -114,7 +117,7 @@ def scan_rows(
             written += 1
         at += 2
         if block[at - 1] == _SEMICOLON:
-            return STATEMENT_END, at, written, filtered
+            return STATEMENT_END, at, met, written, filtered
 
 
 @_inlined

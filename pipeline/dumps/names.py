@@ -9,20 +9,16 @@ from pathlib import Path
 from pipeline.errors import WordtideError
 
 RELEASES = {"20090715": 2009, "20120701": 2012, "20200217": 2020}
-# Each corpus, and the language of its stemmer where Snowball has one.
+# Each corpus, and its language.
 CORPORA = {
-    "eng": "english",
-    "eng-us": "english",
-    "eng-gb": "english",
-    "eng-1M": "english",
-    "eng-fiction": "english",
-    "fre": "french",
-    "ger": "german",
-    "ita": "italian",
-    "rus": "russian",
-    "spa": "spanish",
-    "heb": None,
-    "chi_sim": None,
+    **dict.fromkeys(("eng", "eng-us", "eng-gb", "eng-1M", "eng-fiction"), "en"),
+    "fre": "fr",
+    "ger": "de",
+    "ita": "it",
+    "rus": "ru",
+    "spa": "es",
+    "heb": "he",
+    "chi_sim": "zh",
 }
 WIKI_TABLES = ("page", "redirect", "page_props", "linktarget", "pagelinks")
 

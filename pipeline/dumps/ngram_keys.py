@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pipeline.dumps.utf8 import letter_at, put_letter
 from pipeline.dumps.vectors import inlined
-from pipeline.terms import fold
+from pipeline.terms import lower_case
 
 Bytes = NDArray[np.uint8]
 
@@ -32,7 +32,7 @@ def lower_case_table() -> NDArray[np.uint32]:
     """The lower case of each code point in the first two planes; the others have no case."""
     codec = ("utf-32-le", "surrogatepass")
     letters = np.arange(0x20000, dtype=np.uint32).tobytes().decode(*codec)
-    return np.frombuffer(fold(letters).encode(*codec), np.uint32)
+    return np.frombuffer(lower_case(letters).encode(*codec), np.uint32)
 
 
 @inlined

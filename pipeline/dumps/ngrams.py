@@ -10,6 +10,7 @@ from pipeline.dumps.names import NgramShard, NgramTotals
 from pipeline.dumps.ngram_keys import lower_case_table
 from pipeline.dumps.ngram_scanner import MAX_DIGITS, Rows, scan
 from pipeline.dumps.streams import PADDING, blocks, padded_blocks
+from pipeline.dumps.vectors import count_lines
 from pipeline.errors import DamagedDump
 
 BLOCK_BYTES = 1 << 21
@@ -29,6 +30,7 @@ def read_shard(
     lower, bad_lines = lower_case_table(), np.empty((MAX_SAMPLES, 2), np.int64)
     for text in padded_blocks(dump.path, block_bytes, ends_in_newline=True):
         at, stop = 0, len(text) - PADDING
+        counts.lines += count_lines(text, stop)
         while at < stop:
             at, count, kept, filtered, rejected = scan(
                 text, at, stop, dump.release, dump.n, lower, rows, count, memory, bad_lines
@@ -58,15 +60,17 @@ def read_totals(dump: NgramTotals, counts: LineCounts) -> dict[int, int]:
         text += block.tobytes()
         if len(text) > MAX_TOTALS_BYTES:
             raise DamagedDump(f"it has over {MAX_TOTALS_BYTES:,} bytes, too many for total counts")
+    lines = text.splitlines()
+    counts.lines = len(lines)
     if dump.release == 2009:
-        lines = text.splitlines()
         entries = [line for line in lines if line and not line.startswith(b"#")]
         counts.kept, counts.filtered = len(entries), len(lines) - len(entries)
         return _totals(entries, "\t", counts)
     # Google's one line has a tab before the first entry and after each.
     if text.startswith(b" \t") and not text[-1:].isspace():
         raise DamagedDump("it is cut short: its last entry has no end")
-    counts.kept = 1
+    counts.kept = sum(bool(line.strip()) for line in lines)
+    counts.filtered = sum(not line.strip() for line in lines)
     return _totals(text.split(), ",", counts)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.errors import DamagedDump
+from pipeline.errors import DamagedDump, is_refused_memory
 
 BLOCK_BYTES = 1 << 22
 # SQL dumps have the longest real lines, about 1 MB.
@@ -131,12 +131,12 @@ def _opened(path: Path) -> Iterator[Any]:
         try:
             with unpack(file) as stream:
                 yield stream
-        except (MemoryError, ImportError):
+        except ImportError:
             raise
         except Exception as error:  # each library has several types for bad data, OSError too
             if file.failure:
                 raise file.failure from None
-            if isinstance(error, DamagedDump) or not packing:
+            if isinstance(error, DamagedDump) or is_refused_memory(error) or not packing:
                 raise
             if isinstance(error, EOFError):
                 raise DamagedDump(_CUT_SHORT) from error

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pipeline.dumps.utf8 import letter_at, put_letter, size_of
 from pipeline.dumps.vectors import WIDTH, first, inlined, outside
 from pipeline.dumps.view_bytes import copy_vector
+from pipeline.wikis import AFTER_LAST_CASED, cased_letters, first_letter
 
 Bytes = NDArray[np.uint8]
 
@@ -16,18 +17,14 @@ MAX_TITLE_BYTES = 255
 TITLE_ROOM = MAX_TITLE_BYTES + 1 + WIDTH
 
 _SPACE, _QUOTE, _PERCENT, _DASH, _BACKSLASH, _UNDERSCORE = b' "%-\\_'
-_AFTER_LAST_CASED = 0x1E944
 
 
 @cache
-def capitals() -> NDArray[np.int32]:
-    """The code point of each letter's capital, by the rule of `terms.title_of`."""
-    table = np.arange(_AFTER_LAST_CASED, dtype=np.int32)
-    for start in range(0, len(table), 256):
-        page = table[start : start + 256]
-        letters = page.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
-        if letters.upper() != letters:  # most pages have no cased letter
-            page[:] = [ord(c.upper() if len(c.upper()) == 1 else c) for c in letters]
+def capitals(wiki: str) -> NDArray[np.int32]:
+    """For each code point, the one that stands for it at the start of a title."""
+    table = np.arange(AFTER_LAST_CASED, dtype=np.int32)
+    for letter in cased_letters():
+        table[ord(letter)] = ord(first_letter(letter, wiki))
     return table
 
 
@@ -42,7 +39,7 @@ def clean_title(
     """
     length = end - start
     unusual = outside(text, start, 0x23, 0x7E) | ~outside(text, start, _PERCENT, _PERCENT)
-    if 1 < length <= first(unusual):
+    if 1 < length <= first(unusual) and upper[text[start]] < 0x80:
         copy_vector(out, 0, text, start)
         out[0] = upper[text[start]]
         return length

@@ -2,9 +2,6 @@
 
 Each mask has bit i set for the byte at `at + i`. Loads may run past the text into a padded block's
 zeros, and are checked like any index under NUMBA_BOUNDSCHECK.
-
-numba's cache watches only a kernel's own file. After editing an inlined function that a kernel
-imports, delete the `__pycache__` beside that kernel.
 """
 
 from typing import Any
@@ -14,13 +11,16 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from pipeline.compiling import compiled
+
 WIDTH = 64
+_NEWLINE = 10
 _BYTE = ir.IntType(8)
 _MASK = ir.IntType(64)
 _VECTOR = ir.VectorType(_BYTE, WIDTH)
 
 # Scanners allocate nothing, so they need no reference counts, which cost more than a short line.
-kernel = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
+kernel = compiled(error_model="numpy", _nrt=False)
 inlined = njit(nogil=True, error_model="numpy", _nrt=False, forceinline=True)
 
 
@@ -86,6 +86,11 @@ def first(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
+def bit_count(_: Any, mask: Any) -> Any:
+    return types.int64(types.int64), lambda c, b, s, values: b.ctpop(values[0])
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, at: Any) -> Any:
     """Start to load `array[at]` into the cache. It is only a hint, so any `at` is safe."""
 
@@ -109,3 +114,12 @@ def find(text: Any, at: int, stop: int, byte: int) -> int:
             return min(at + first(mask), stop)
         at += WIDTH
     return stop
+
+
+@kernel
+def count_lines(text: Any, stop: int) -> int:
+    """The lines of padded `text[:stop]`, the last of which may have no end."""
+    count = int(stop > 0 and text[stop - 1] != _NEWLINE)
+    for at in range(0, stop, WIDTH):
+        count += bit_count(~outside(text, at, _NEWLINE, _NEWLINE))
+    return count

@@ -52,11 +52,6 @@ def leading_zeros(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
-def bit_count(_: Any, mask: Any) -> Any:
-    return types.int64(types.int64), lambda c, b, s, values: b.ctpop(values[0])
-
-
-@intrinsic
 def sort_key(_: Any, word: Any) -> Any:
     """A uint64 that orders little-endian words as their bytes do."""
     return types.uint64(types.int64), lambda c, b, s, values: b.bswap(values[0])

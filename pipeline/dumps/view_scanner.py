@@ -15,8 +15,17 @@ from numpy.typing import NDArray
 
 from pipeline.dumps.streams import PADDING
 from pipeline.dumps.titles import TITLE_ROOM, Bytes, clean_title
-from pipeline.dumps.vectors import WIDTH, eight_bytes, find, first, inlined, kernel, outside
-from pipeline.dumps.view_bytes import bit_count, copy_vector, leading_zeros
+from pipeline.dumps.vectors import (
+    WIDTH,
+    bit_count,
+    eight_bytes,
+    find,
+    first,
+    inlined,
+    kernel,
+    outside,
+)
+from pipeline.dumps.view_bytes import copy_vector, leading_zeros
 
 Words = NDArray[np.int64]
 
@@ -93,7 +102,8 @@ def scan(
         code = _code_at(text, line, codes)
         if code >= 0:
             title = line + codes[code, 0]
-            last, mobile = _fields(text, title, end, min(code, 1), layout, tally, words, used)
+            mobile = int(3 * code >= len(codes))  # the first third are the desktop site's
+            last, mobile = _fields(text, title, end, mobile, layout, tally, words, used)
             if last >= 0:
                 at = 8 * (used + width)
                 length = clean_title(text, title, last, layout.is_escaped, upper, out_bytes[at:])

@@ -15,8 +15,10 @@ from pipeline.dumps.lines import MAX_SAMPLES, LineCounts
 from pipeline.dumps.names import HourlyViews, PeriodViews
 from pipeline.dumps.streams import PADDING, padded_blocks
 from pipeline.dumps.titles import Bytes, capitals
+from pipeline.dumps.vectors import count_lines
 from pipeline.dumps.view_scanner import ALL_HOURS, Layout, Records, Tally, Words
 from pipeline.errors import DamagedDump
+from pipeline.wikis import codes_of
 
 # English Wikipedia has 1e10 views a month. The limit keeps every sum within 64 bits.
 MAX_FILE_VIEWS = 10**15
@@ -66,7 +68,7 @@ class ViewReader:
         self.days = [first_day + timedelta(day) for day in range(-early, named)]
         self.lines = LineCounts()
         self._layout = Layout(grammar, is_monthly, named, 2 * len(self.days), is_escaped, True)
-        self._codes = _code_table(wiki, grammar)
+        self._codes, self._capitals = _code_table(wiki, grammar), capitals(wiki)
         self._tally = Tally(*(np.zeros(n, np.int64) for n in (4, 2 * len(self.days), named, named)))
 
     def records(self) -> Iterator[Records]:
@@ -77,6 +79,7 @@ class ViewReader:
             # Wikimedia has served files that were cut before they were packed.
             if text[-PADDING - 1] != ord("\n"):
                 raise DamagedDump("it is cut short: its last line has no end")
+            self.lines.lines += count_lines(text, len(text) - PADDING)
             has_bom = number == 0 and text[: len(BOM_UTF8)].tobytes() == BOM_UTF8
             yield from self._scan(text[len(BOM_UTF8) :] if has_bom else text, out)
             self.lines.check(finished=False)
@@ -98,7 +101,7 @@ class ViewReader:
         while at < len(text) - PADDING:
             wants_sample = len(lines.samples) < MAX_SAMPLES
             at, count, shown = scanner.scan(
-                text, at, self._layout, self._codes, capitals(), self._tally, wants_sample, out,
+                text, at, self._layout, self._codes, self._capitals, self._tally, wants_sample, out,
                 out_bytes,
             )  # fmt: skip
             if shown >= 0:
@@ -151,7 +154,7 @@ class ViewReader:
 @cache
 def _code_table(wiki: str, grammar: int) -> Words:
     """For each code: its length, then a mask and the wanted value for each eight bytes."""
-    codes = [f"{wiki}{ending} " for ending in _CODE_ENDINGS[grammar]]
+    codes = [f"{code}{ending} " for ending in _CODE_ENDINGS[grammar] for code in codes_of(wiki)]
     size = -(-max(map(len, codes)) // 8) * 8
     table = np.empty((len(codes), 1 + size // 4), np.int64)
     for row, code in zip(table, codes, strict=True):

@@ -22,7 +22,7 @@ from pipeline.inputs.rows import (
     without_quoted,
 )
 from pipeline.inputs.tables import INDEX_NAMES, REMARK_NAMES
-from pipeline.terms import title_of, word_of
+from pipeline.terms import Language
 
 _TERM_NAMES = {"word", "words", "term", "terms", "keyword", "keywords", "vocabulary"}
 _TITLE_NAMES = {"title", "titles", "article", "articles", "articletitle"}
@@ -50,7 +50,7 @@ class _Columns:
     senses: Sequence[int] = ()
 
 
-def read_vocabulary(path: Path) -> list[Term]:
+def read_vocabulary(path: Path, language: Language) -> list[Term]:
     """The terms in the file's order, repeats included."""
     lines = read_lines(path)
     separator = take_separator_line(lines) or _find_separator(lines)
@@ -63,14 +63,19 @@ def read_vocabulary(path: Path) -> list[Term]:
     header, rows = _find_header(path, rows, separator)
     if len(rows) > 2 and _is_total(rows):
         rows.pop()
-    terms = _read_terms(path, lines, separator, header, rows) if rows else []
+    terms = _read_terms(path, lines, separator, header, rows, language) if rows else []
     if not terms:
         raise WordtideError(f"{path} holds no terms. Put one on each line, or remove the file.")
     return terms
 
 
 def _read_terms(
-    path: Path, lines: list[str], separator: str | None, header: list[str] | None, rows: list[Row]
+    path: Path,
+    lines: list[str],
+    separator: str | None,
+    header: list[str] | None,
+    rows: list[Row],
+    language: Language,
 ) -> list[Term]:
     header = header and with_row_names(header, rows)
     columns = _named_columns(header, rows) if header else _bare_columns(path, rows, separator)
@@ -78,7 +83,7 @@ def _read_terms(
         for row in rows:
             last_used = max(columns.term, columns.title or 0, *columns.senses)
             check_commas(path, row, lines[row.line - 1], len(header), last_used)
-    return [term for row in rows if (term := _term_of(path, row, columns))]
+    return [term for row in rows if (term := _term_of(path, row, columns, language))]
 
 
 def _is_comment(row: Row, lines: list[str]) -> bool:
@@ -227,17 +232,16 @@ def _bare_columns(path: Path, rows: list[Row], separator: str | None) -> _Column
     return _Columns(term, later[0] if later else None, later[1:])
 
 
-def _term_of(path: Path, row: Row, columns: _Columns) -> Term | None:
+def _term_of(path: Path, row: Row, columns: _Columns, language: Language) -> Term | None:
     typed, title = _cell(row, columns.term), _cell(row, columns.title)
     if len(row.cells) == 1:
         typed = typed.rstrip(",; ")
     senses = [sense.strip() for n in columns.senses for sense in _cell(row, n).split("|")]
     for text in (typed, title, *senses):
         check_term(path, row.line, text)
-    if word := word_of(typed):
-        return Term(
-            word, title_of(title) or None, typed, tuple(filter(None, map(title_of, senses)))
-        )
+    if word := language.word_of(typed):
+        titles = tuple(filter(None, map(language.title_of, senses)))
+        return Term(word, language.title_of(title) or None, typed, titles)
     if title or any(senses):
         raise fault(path, row.line, "there is a title but no term. Put the term before the tab.")
     return None

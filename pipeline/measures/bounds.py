@@ -22,6 +22,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from pipeline.compiling import compiled
 from pipeline.measures import simd
 from pipeline.measures.metrics import Metric, Vectors
 from pipeline.measures.minkowski import kernel_p, raised
@@ -139,7 +140,7 @@ def _map_features(row: Vectors, power: float, signed: float, features: Vectors) 
         second[n] = size * without_sign
 
 
-@njit(
+@compiled(
     void(MATRIX, float32[::1], float32, float32, _PANELS, float64[:, ::1]),
     fastmath={"reassoc"},
     **KERNEL,
@@ -222,7 +223,7 @@ def _add_patch(
     return types.void(_PANELS, intp, _PANELS, intp, intp, intp, int32[:, ::1]), _emit_patch
 
 
-@njit(void(_PANELS, _PANELS, int32[:, ::1]), **KERNEL)
+@compiled(void(_PANELS, _PANELS, int32[:, ::1]), **KERNEL)
 def _multiply(a: NDArray[np.int32], b: NDArray[np.int32], out: NDArray[np.int32]) -> None:
     rows, columns = out.shape
     for top in range(0, rows, _CACHED_ROWS):
@@ -237,7 +238,7 @@ def _multiply(a: NDArray[np.int32], b: NDArray[np.int32], out: NDArray[np.int32]
                     _add_patch(a, row, b, column, first, last, out)
 
 
-@njit(void(*[float32[::1]] * 4, float32, float32[:, ::1]), **KERNEL)
+@compiled(void(*[float32[::1]] * 4, float32, float32[:, ::1]), **KERNEL)
 def _to_bounds(
     row_offsets: Vectors,
     row_scales: Vectors,

@@ -15,6 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from pipeline.compiling import compiled
 from pipeline.measures import simd
 from pipeline.measures.metrics import Metric, Vectors
 from pipeline.measures.simd import FLOAT, HELPER, INT, KERNEL, MATRIX, ROWS, Lanes
@@ -235,7 +236,7 @@ def _finish(values: NDArray[np.float32], p: float) -> None:
             values[n] = raised(values[n], float32(1) / p)
 
 
-@njit(void(MATRIX, ROWS, MATRIX, ROWS, float32, MATRIX, float32[::1]), **KERNEL)
+@compiled(void(MATRIX, ROWS, MATRIX, ROWS, float32, MATRIX, float32[::1]), **KERNEL)
 def listed(
     a: Vectors,
     rows_a: NDArray[np.int32],

@@ -10,6 +10,7 @@ import numpy as np
 from numba import boolean, float32, float64, int32, intp, njit, void
 from numpy.typing import NDArray
 
+from pipeline.compiling import compiled
 from pipeline.measures.simd import HELPER, KERNEL, ROWS
 
 Ids = NDArray[np.int32]
@@ -45,7 +46,7 @@ def _weigh(bounds: Distances, row: int, weights: Distances, totals: Distances) -
             totals[column] += weight * values[column]
 
 
-@njit(intp(_DISTANCES, _TABLE, _TABLE, _TABLE, ROWS, ROWS, boolean, int32[:, ::1]), **KERNEL)
+@compiled(intp(_DISTANCES, _TABLE, _TABLE, _TABLE, ROWS, ROWS, boolean, int32[:, ::1]), **KERNEL)
 def contenders(
     bounds: Distances,
     weightings: Distances,
@@ -81,7 +82,7 @@ def contenders(
     return count
 
 
-@njit(void(_IDS, _DISTANCES, ROWS, ROWS, _TABLE, _TABLE), **KERNEL)
+@compiled(void(_IDS, _DISTANCES, ROWS, ROWS, _TABLE, _TABLE), **KERNEL)
 def offer(
     ids: Ids,
     distances: Distances,
@@ -99,7 +100,7 @@ def offer(
             _insert(ids, distances, (weighting, rows[n]), candidates[n], float32(total))
 
 
-@njit(void(_IDS, _DISTANCES, intp, _IDS, _DISTANCES, intp, intp), **KERNEL)
+@compiled(void(_IDS, _DISTANCES, intp, _IDS, _DISTANCES, intp, intp), **KERNEL)
 def merge(
     ids: Ids,
     distances: Distances,

@@ -3,8 +3,6 @@
 These run while a kernel is compiled, and emit generic LLVM instructions, which LLVM fits to
 whatever registers the processor has. Unlike numba's own loops they keep every lane 32 bits wide
 and fix the order of additions, so a pair's distance is the same wherever it is computed.
-
-numba notices edits to a kernel's own file only: after editing this one, delete __pycache__ here.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -24,7 +22,7 @@ HAS_WIDE_REGISTERS = "+avx512bw" in cpu_target.target_context.codegen().magic_tu
 # Signatures name read-only arrays, so one compiled kernel also serves writable ones.
 MATRIX = types.Array(types.float32, 2, "C", readonly=True)
 ROWS = types.Array(types.int32, 1, "C", readonly=True)
-KERNEL: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
+KERNEL: dict[str, Any] = {"error_model": "numpy"}
 HELPER: dict[str, Any] = {  # for functions that only kernels call
     "error_model": "numpy",
     "forceinline": True,

@@ -8,6 +8,7 @@ import numpy as np
 from numba import float32, intp, njit, void
 from numpy.typing import NDArray
 
+from pipeline.compiling import compiled
 from pipeline.measures.metrics import Vectors
 from pipeline.measures.simd import HELPER, KERNEL, MATRIX, ROWS
 
@@ -47,7 +48,7 @@ def _least_costs(x: Vectors, y: Vectors, band: int, costs: NDArray[np.float64]) 
                 costs[slot, lane] = difference * difference + before
 
 
-@njit(void(MATRIX, ROWS, MATRIX, ROWS, intp, float32[::1]), fastmath={"nnan", "nsz"}, **KERNEL)
+@compiled(void(MATRIX, ROWS, MATRIX, ROWS, intp, float32[::1]), fastmath={"nnan", "nsz"}, **KERNEL)
 def listed(
     a: Vectors,
     rows_a: NDArray[np.int32],

@@ -59,7 +59,7 @@ class Refined:
 
     raw: Embedded
     words: list[str]
-    language: str | None
+    language: str
     reference: Array
 
     @property

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from pipeline.queries.era import Era
@@ -14,7 +15,7 @@ from pipeline.queries.series import series_of
 from pipeline.scoring.bigrams import bigram_relation
 from pipeline.scoring.pair_query import percentile_sql
 from pipeline.text import literal
-from pipeline.warehouse import sql
+from pipeline.warehouse.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -30,21 +31,30 @@ class Explanation:
 def explain(build: Published, first: str, second: str, era: Era) -> Explanation:
     pairs = Pairs.of(build, [first], [second], era)
     scope, row = pairs.scope, pairs.scored().row(0, named=True)
-    words = [word for word in dict.fromkeys((row["word_a"], row["word_b"])) if word]
+    ids = np.array([at for at in dict.fromkeys(np.concatenate(pairs.ids).tolist()) if at >= 0], int)
+    words = list(dict.fromkeys(scope.words[at] for at in ids))
     percentiles = {}
     for measure in scope.measures:
         random = [] if row[measure] is None else scope.random_scores(measure)
         query = f"select {percentile_sql(literal(row[measure]), random)} as percentile"
         percentiles[measure] = build.row(query)["percentile"]
-    years, days = (series_of(scope, words, is_daily, era) for is_daily in (False, True))
-    seen = {*years["word"], *days["word"]}
+    years, days = (_series(scope, ids, is_daily) for is_daily in (False, True))
+    seen = set(map(build.language.word_of, {*years["word"], *days["word"]}))
     if era:
         years, days = years if era.years else years.clear(), days if era.days else days.clear()
     notes = [note for word in words if (note := _note(build, word, word in seen))]
-    notes += [note for side in "ab" if (note := _title_hint(scope, row, side))]
     notes += filter(None, [scope.caution and f"{scope.caution}.", build.facts["note"]])
     periods = [] if row["cooccurrence"] is None else _periods(pairs)
     return Explanation(row, percentiles, years, days, periods, notes)
+
+
+def _series(scope: Scope, ids: Array, is_daily: bool) -> pl.DataFrame:
+    """Two articles of one word, as Who and WHO, are told apart by their titles."""
+    if len({scope.words[at] for at in ids}) == len(ids):
+        return series_of(scope, ids, is_daily, scope.era)
+    titles = scope.view_facts["title"].take(ids).to_pylist()
+    frames = (series_of(scope, ids[at : at + 1], is_daily, scope.era) for at in range(len(ids)))
+    return pl.concat(f.with_columns(word=pl.lit(t)) for f, t in zip(frames, titles, strict=True))
 
 
 def _note(build: Published, word: str, is_seen: bool) -> str | None:
@@ -60,23 +70,8 @@ def _note(build: Published, word: str, is_seen: bool) -> str | None:
     )
 
 
-def _title_hint(scope: Scope, row: dict[str, Any], side: str) -> str | None:
-    """For a term without views, an article that differs from its title only in letter case."""
-    word = row[f"word_{side}"]
-    if row[f"article_{side}"] or not word:
-        return None
-    popular = sql.parquet([scope.recipe.basis.articles.popular])
-    title = literal(word.replace(" ", "_"))
-    found = scope.build.answer(
-        f"select article from {popular} where lower(article) = {title} limit 1"
-    )
-    is_stored = word in scope.build.workshop.places
-    way = "Type it so in a vocabulary" if is_stored else "Type it with those capitals"
-    return f"The article {found.rows[0][0]} has page views. {way}." if found.rows else None
-
-
 def _periods(pairs: Pairs) -> list[tuple[int, int, bool]]:
-    scope, words = pairs.scope, [*pairs.words_a, *pairs.words_b]
+    scope, words = pairs.scope, [pairs.scope.words[side[0]] for side in pairs.ids]
     window = scope.periods
     bigrams = bigram_relation([f for cohort in scope.recipe.cohorts for f in cohort.books.bigrams])
     a, b = map(literal, words)

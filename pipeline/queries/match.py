@@ -32,9 +32,9 @@ def match(
     if len(firsts) * len(seconds) > MAX_PAIRS:
         raise WordtideError(f"The lists make more than {MAX_PAIRS:,} pairs. Shorten one.")
     scope = Scope(build, firsts + seconds, Era())
-    a, b = scope.ids(t.word for t in firsts), scope.ids(sorted(t.word for t in seconds))
+    a, b = map(scope.distinct_ids, (firsts, sorted(seconds, key=lambda term: term.word)))
     found = [_best(scope, measure, a[run], b, k) for run in chunks(len(a), len(b))]
-    matches, scores = map(np.concatenate, zip(*found, strict=True))
+    matches, scores, is_same = map(np.concatenate, zip(*found, strict=True))
 
     places, ranks = np.nonzero(~np.isnan(scores) | (np.arange(scores.shape[1]) == 0))
     scores, words = scores[places, ranks], scope.book_facts["word"]
@@ -51,32 +51,31 @@ def match(
     frame = build.connection.sql(
         f"select {columns} from {scope.table('found', pa.table(rows))}"
     ).pl()
-    unmatched = frame.filter(pl.col("score").is_null())["term"].to_list()
-    alone = Pairs(scope, unmatched, unmatched).scored()
+    alone = Pairs(scope, a[places[lacks]], a[places[lacks]]).scored()
     other_cause = pl.lit("no term of the second list has a score with it")
-    reasons = alone.select(
-        term="word_a",
-        reason=pl.when(pl.col(measure).is_null())
-        .then("reason")
-        .otherwise(None)
-        .fill_null(other_cause),
-    )
-    is_same = pl.col("term") == pl.col("match")
-    return frame.join(reasons, "term", how="left", maintain_order="left").with_columns(
-        reason=pl.when(is_same).then(pl.lit("both lists have the term")).otherwise("reason"),
+    why = pl.when(pl.col(measure).is_null()).then("reason").fill_null(other_cause)
+    reasons = np.full(len(places), None)
+    reasons[is_same[places, ranks]] = "both lists have the term"
+    reasons[lacks] = alone.select(why).to_series().to_numpy()
+    return frame.with_columns(
+        reason=pl.Series(reasons.tolist(), dtype=pl.String),
         list_score=pl.col("score").filter(pl.col("rank") == 1).cast(pl.Float64).mean(),
     )
 
 
-def _best(scope: Scope, measure: str, a: Array, b: Array, k: int) -> tuple[Array, Array]:
-    """The best of `b`, which is in word order, for each of `a`; NaN where there are too few."""
+def _best(scope: Scope, measure: str, a: Array, b: Array, k: int) -> tuple[Array, Array, Array]:
+    """The best of `b`, which is in word order, for each of `a`; NaN where there are too few.
+
+    With their scores, and whether each is the term itself.
+    """
     scores, ties = scope.grid(measure, a, b)
+    is_same = scope.are_same(a, b)
     if measure in HIGHEST:  # a term that both lists name is matched, whatever is known of it
-        scores[a[:, None] == b] = HIGHEST[measure]
+        scores[is_same] = HIGHEST[measure]
     worse = np.nan_to_num(-scores, nan=np.inf)
     k = min(k, len(b))
     # Only what ties with the k-th best or beats it needs sorting.
     rows, columns = np.nonzero(worse <= np.partition(worse, k - 1, axis=1)[:, k - 1 : k])
     order = np.lexsort((-ties[rows, columns], worse[rows, columns], rows))
     best = columns[order][np.searchsorted(rows, np.arange(len(a)))[:, None] + np.arange(k)]
-    return b[best], np.take_along_axis(scores, best, axis=1)
+    return b[best], np.take_along_axis(scores, best, 1), np.take_along_axis(is_same, best, 1)

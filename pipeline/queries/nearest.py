@@ -14,7 +14,6 @@ from pipeline.queries.scope import Scope
 from pipeline.queries.term_lists import terms_of
 from pipeline.scoring.lexicon import typed_term
 from pipeline.scoring.pair_query import percentile_sql
-from pipeline.terms import word_of
 from pipeline.warehouse.arrays import Array
 
 
@@ -31,7 +30,7 @@ def nearest_terms(
     )
     percentile = percentile_sql("score", scope.random_scores(measure))
     rows = build.answer(f"select *, {percentile} as percentile from {scope.table('found', found)}")
-    is_composed = scope.composed(measure)[scope.ids([word_of(word)])].any()
+    is_composed = scope.composed(measure)[scope.ids([typed_term(word, build.language)])].any()
     return rows._replace(note=COMPOSED_NOTE if is_composed else scope.caution)
 
 
@@ -39,20 +38,16 @@ def ranked(
     build: Published, word: str, measure: str, candidates: Candidates, era: Era
 ) -> tuple[Scope, Array, Array]:
     """Every term that has a score with `word`, best first, in the stored neighbours' order."""
-    term = typed_term(word)
+    term = typed_term(word, build.language)
     if not term.word:
         raise UsageError("The word is empty.")
     listed = [] if candidates.among is None else terms_of(build, candidates.among)
     scope = Scope(build, [term, *listed], era, measure)
-    own = scope.ids([term.word])
-    ids = scope.ids(t.word for t in listed) if listed else np.arange(scope.lexicon_size)
+    own = scope.ids([term])
+    ids = scope.distinct_ids(listed) if listed else np.arange(scope.lexicon_size)
     stems = scope.book_facts["stem"]
-    is_own = (
-        ids == own
-        if candidates.inflections
-        else pc.equal(stems.take(ids), stems[own[0]]).to_numpy()
-    )
-    ids = ids[~is_own]
+    left_out = scope.book_facts["word"] if candidates.inflections else stems
+    ids = ids[pc.not_equal(left_out.take(ids), left_out[own[0]]).to_numpy()]
     if candidates.one_per_stem:  # the lexicon lists the commonest first
         families = stems.take(ids := np.sort(ids)).combine_chunks().dictionary_encode().indices
         ids = ids[np.unique(families.to_numpy(), return_index=True)[1]]
@@ -61,7 +56,7 @@ def ranked(
     if measure in BIGRAM_MEASURES and measure not in ("cooccurrence", "pmi") and not listed:
         has &= scores > 0
     if not has.any():
-        _explain_if_unscored(scope, term.word, measure)
+        _explain_if_unscored(scope, own, measure)
     order = best_first(scope, ids[has], scores[has], ties[has])
     return scope, ids[has][order], scores[has][order]
 
@@ -72,9 +67,10 @@ def best_first(scope: Scope, ids: Array, scores: Array, ties: Array | None = Non
     return pc.sort_indices(table, [(name, "ascending") for name in table.column_names]).to_numpy()
 
 
-def _explain_if_unscored(scope: Scope, word: str, measure: str) -> None:
+def _explain_if_unscored(scope: Scope, own: Array, measure: str) -> None:
     """No rows are an answer only for a word that the measure can score."""
-    alone = Pairs(scope, [word], [word]).scored().row(0, named=True)
+    word = scope.words[own[0]]
+    alone = Pairs(scope, own, own).scored().row(0, named=True)
     if alone["jaccard" if measure == "pmi" and "jaccard" in scope.counted else measure] is None:
         is_unknown = word not in scope.build.workshop.places
         near = did_you_spell(scope.build, word) if is_unknown else ""

@@ -1,7 +1,7 @@
 """Every measure for listed pairs of terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -14,7 +14,7 @@ from pipeline.queries.published import Published
 from pipeline.queries.scope import Scope
 from pipeline.scoring import facts
 from pipeline.scoring.columns import strings
-from pipeline.scoring.lexicon import title_for, typed_term
+from pipeline.scoring.lexicon import typed_term
 from pipeline.scoring.pair_query import pair_query, percentile_sql
 from pipeline.text import Sql
 from pipeline.warehouse.arrays import Array
@@ -23,57 +23,42 @@ from pipeline.warehouse.arrays import Array
 @dataclass(frozen=True)
 class Pairs:
     scope: Scope
-    words_a: list[str]
-    words_b: list[str]
-    # By row, the pairs in which a rare word is typed with another title than the scope gave it.
-    respelled: dict[int, tuple[str, str]] = field(default_factory=dict)
+    a: Array  # places in the scope
+    b: Array
 
     @classmethod
     def of(
         cls, build: Published, firsts: Sequence[str], seconds: Sequence[str], era: Era
     ) -> "Pairs":
-        pairs = list(zip(firsts, seconds, strict=True))
-        terms = {typed: typed_term(typed) for typed in dict.fromkeys(chain.from_iterable(pairs))}
-        titles: dict[str, str] = {}
-        others = {
-            typed
-            for typed, term in terms.items()
-            if term.word not in build.workshop.places
-            and titles.setdefault(term.word, title_for(term)) != title_for(term)
-        }
-        words = ([terms[typed].word for typed in side] for side in (firsts, seconds))
-        # The first pair is never among them, so scoring them apart comes to an end.
-        respelled = {
-            at: pair for at, pair in enumerate(pairs) if at and not others.isdisjoint(pair)
-        }
-        return cls(Scope(build, terms.values(), era), next(words), next(words), respelled)
+        terms = [
+            typed_term(typed, build.language) for typed in dict.fromkeys(chain(firsts, seconds))
+        ]
+        scope = Scope(build, terms, era)
+        places = dict(zip((term.typed for term in terms), scope.ids(terms).tolist(), strict=True))
+        a, b = (np.array([places[typed] for typed in side], int) for side in (firsts, seconds))
+        return cls(scope, a, b)
 
     @property
     def ids(self) -> tuple[Array, Array]:
-        return self.scope.ids(self.words_a), self.scope.ids(self.words_b)
+        return self.a, self.b
 
     def scored(self) -> pl.DataFrame:
         """A row for each pair, in order, with the columns of the macro `pair`."""
-        frame = self._scored()
-        if not self.respelled or not self.scope.recipe.basis.views.days:
-            return frame
-        firsts, seconds = zip(*self.respelled.values(), strict=True)
-        apart = Pairs.of(self.scope.build, firsts, seconds, self.scope.era).scored()
-        rows = np.arange(len(frame))
-        rows[list(self.respelled)] = len(frame) + np.arange(len(apart))
-        return pl.concat([frame, apart], how="vertical_relaxed")[rows]
-
-    def _scored(self) -> pl.DataFrame:
         scope, (a, b) = self.scope, self.ids
-        columns = {"position": np.arange(len(a))}
-        columns |= {"word_a": strings(self.words_a), "word_b": strings(self.words_b)}
+        words = scope.book_facts["word"]
+        columns = {"position": np.arange(len(a)), "id_a": a, "id_b": b}
+        for name, side in (("word_a", a), ("word_b", b)):
+            columns[name] = words.take(pa.array(side, mask=side < 0)).fill_null("")
         distances = _distances(scope, a, b)
         ids = np.setdiff1d(np.union1d(a, b), [-1])
         book_terms, view_terms = _facts(scope, ids)
+        # A word has a row of views for each of its articles, but one of books.
+        book_terms = book_terms.take(np.unique(scope.word_ids[ids], return_index=True)[1])
         relations = {
             "pairs": scope.table("pairs", pa.table(columns | distances)),
             "book_terms": scope.table("book_terms", book_terms),
-            "view_terms": scope.table("view_terms", view_terms),
+            "view_terms": scope.table("view_terms", view_terms.append_column("id", pa.array(ids))),
+            **{f"is_article_{s}": Sql(f"pairs.id_{s} = views_{s}.id") for s in "ab"},
             "cooccurrences": scope.cooccurrences(book_terms["word"].to_pylist()),
         }
         default = scope.recipe.default_measure

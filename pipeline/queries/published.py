@@ -6,15 +6,19 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakSet
 
 import duckdb
 
 from pipeline.errors import UsageError, WordtideError, did_you_mean
+from pipeline.limits import address_limit, threads_within
 from pipeline.measures.catalogue import MEASURES
+from pipeline.temporary import TemporaryFolder, remove_with
+from pipeline.terms import Language
 from pipeline.text import literal, quoted
 from pipeline.warehouse import sql
 from pipeline.warehouse.atomic import unique_name
-from pipeline.warehouse.builds import current_build
+from pipeline.warehouse.builds import current_build, record_of
 from pipeline.warehouse.folder import DATABASE, DEFAULT_WAREHOUSE, WAREHOUSE_VARIABLE, Warehouse
 
 if TYPE_CHECKING:
@@ -54,7 +58,8 @@ class Published:
             )
         self.folder = folder
         # Attached, not opened, so that the user's own connection may have other settings.
-        self.connection = duckdb.connect(config={**sql.OFFLINE, "temp_directory": ""})
+        threads = {"threads": threads_within(limit)} if (limit := address_limit()) else {}
+        self.connection = duckdb.connect(config={**sql.OFFLINE, **threads, "temp_directory": ""})
         try:
             self.connection.execute(
                 f"attach {quoted(str(folder / DATABASE))} as wordtide (read_only); use wordtide; "
@@ -64,6 +69,35 @@ class Published:
             cause = str(error).partition("\n")[0]
             advice = "If a client has it open for writing, reopen it there read-only"
             raise WordtideError(f"{cause}\n{advice}; if not, run `wordtide score`.") from None
+        if record_of(folder).get("format", 1) == 1:
+            self._alias_format_1()
+        self.folders: WeakSet[TemporaryFolder] = WeakSet()
+
+    def _alias_format_1(self) -> None:
+        """Give what it keeps in the schema `internal` the names that it has now."""
+        where = "where database_name = 'wordtide' and schema_name = 'internal'"
+        tables = self.answer(f"select table_name from duckdb_tables() {where}").rows
+        macros = self.answer(
+            f"select function_name, parameters from duckdb_functions() {where}"
+        ).rows
+        calls = [f"{name}({', '.join(parameters)})" for name, parameters in macros]
+        aliases = [
+            f"attach ':memory:' as {sql.INTERNAL}",
+            *(f"create view {sql.INTERNAL}.{t} as from wordtide.internal.{t}" for (t,) in tables),
+            *(f"create macro {sql.INTERNAL}.{c} as wordtide.internal.{c}" for c in calls),
+        ]
+        if tables:
+            self.connection.execute("; ".join(aliases))
+
+    def temporary_folder(self) -> TemporaryFolder:
+        """It lasts as long as it is referred to, and until `close` at most."""
+        self.folders.add(folder := TemporaryFolder())
+        return folder
+
+    def close(self) -> None:
+        self.connection.close()
+        for folder in list(self.folders):
+            folder.remove()
 
     def answer(self, query: str) -> Answer:
         result = self.connection.execute(query)
@@ -76,6 +110,10 @@ class Published:
     @cached_property
     def facts(self) -> dict[str, Any]:
         return self.row("select * exclude (built_at) from build")
+
+    @cached_property
+    def language(self) -> Language:
+        return Language(self.facts.get("language", "en"), self.facts["wiki"] or "en")
 
     @cached_property
     def measures(self) -> dict[str, Measure]:
@@ -110,6 +148,7 @@ class Published:
         import tempfile
 
         spill = Path(tempfile.gettempdir(), f"wordtide-{unique_name()}")
+        remove_with(self, spill)  # DuckDB makes it at need, and removes it unless it is interrupted
         self.connection.execute(f"set temp_directory = {quoted(str(spill))}")
         return self.connection
 

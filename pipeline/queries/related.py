@@ -6,6 +6,7 @@ from pipeline.errors import UsageError
 from pipeline.measures.catalogue import COMPOSED_MEASURES, COMPOSED_NOTE
 from pipeline.queries.published import Answer, Published
 from pipeline.text import literal
+from pipeline.warehouse.sql import INTERNAL
 
 if TYPE_CHECKING:
     from pipeline.queries.era import Era
@@ -37,9 +38,9 @@ def related(
     if is_plain and k <= build.measures[measure].stored_neighbours:
         arguments = f"k := {k}, measure := {literal(measure)}, inflections := {bool(inflections)}"
         stored = build.answer(f"from related({literal(word)}, {arguments})")
-        if stored.rows:
+        if stored.rows and not _names_other_article(build, word):
             is_phrase = not word.isalpha() and measure in COMPOSED_MEASURES
-            query = f"from internal.book_terms where word = internal.word_of({literal(word)})"
+            query = f"from {INTERNAL}.book_terms where {_is_word(word)}"
             is_composed = is_phrase and build.row(f"select is_composed {query}")["is_composed"]
             return stored._replace(note=COMPOSED_NOTE if is_composed else None)
 
@@ -47,3 +48,16 @@ def related(
     from pipeline.queries.nearest import nearest_terms
 
     return nearest_terms(build, word, k, measure, candidates, era or Era())
+
+
+def _is_word(typed: str) -> str:
+    return f"word = {INTERNAL}.word_of({literal(typed)})"
+
+
+def _names_other_article(build: Published, typed: str) -> bool:
+    """The stored neighbours are those of the lexicon's article, so Who's and not WHO's."""
+    if (typed.isascii() and typed.islower()) or build.facts["format_version"] == 1:
+        return False
+    is_other = f"{INTERNAL}.names_other_article({literal(typed)}, word, title, other_titles)"
+    query = f"select {is_other} as is_other from {INTERNAL}.view_terms where {_is_word(typed)}"
+    return build.row(query)["is_other"]

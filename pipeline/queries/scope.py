@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
 
 from pipeline.errors import WordtideError
 from pipeline.inputs.vocabulary import Term
@@ -16,12 +16,14 @@ from pipeline.queries.published import Published
 from pipeline.scoring import percentiles
 from pipeline.scoring.bigrams import Periods, bigram_relation
 from pipeline.scoring.columns import strings
+from pipeline.scoring.facts import read_facts
 from pipeline.scoring.partners import Totals
 from pipeline.scoring.series import Prepared
 from pipeline.settings import Cooccurrence
 from pipeline.text import Sql, literal
 from pipeline.warehouse import sql
 from pipeline.warehouse.arrays import Array
+from pipeline.warehouse.derived import Derived
 
 # Over fewer, some of 50,000 unrelated words will correlate with any one at 0.8.
 FEW_POINTS = 20
@@ -33,12 +35,14 @@ class Scope:
     ) -> None:
         """`measure` says that no other will be asked for, which may spare an era's fit."""
         self.build, self.era = build, era
-        self.recipe = recipe = build.workshop.including(terms)
-        self.words = recipe.words
         self.lexicon_size = len(build.workshop.places)
-        self._rare = {
-            w: at for at, w in enumerate(self.words[self.lexicon_size :], self.lexicon_size)
-        }
+        self.recipe = recipe = build.workshop.recipe
+        self._added: dict[Term, int] = {}
+        if titled := build.workshop.beyond_lexicon(terms):
+            recipe, places = build.workshop.including(self._derived, titled.values())
+            self.recipe = recipe
+            self._added = {term: places[own.word, own.title] for term, own in titled.items()}
+        self.words = recipe.words  # a word comes again for each further article that it is given
         self.signals: Signals = recipe.rows
         self.scoring, self.periods = recipe.scoring, recipe.basis.periods
         self.counted = recipe.bigram_measures
@@ -54,8 +58,8 @@ class Scope:
     def _enter_era(self, with_comovement: bool) -> None:
         from pipeline.queries.era_signals import era_signals
 
-        derived, years = self.build.workshop.derived, self.era.years
-        found = era_signals(self.recipe, self.era, derived, with_comovement)
+        years = self.era.years
+        found = era_signals(self.recipe, self.era, self._derived, with_comovement)
         self.signals, self._most_viewed, self.scoring = found
         self.counted = [name for name in self.counted if name == "cooccurrence" and years]
         if years:
@@ -66,18 +70,49 @@ class Scope:
     def measures(self) -> list[str]:
         return [m for m in self.recipe.measures if m in self.scoring.formulas or m in self.counted]
 
-    def ids(self, words: Iterable[str]) -> Array:
-        """Places among `words`; -1 for an empty term."""
-        places = self.build.workshop.places
-        return np.array([places[w] if w in places else self._rare.get(w, -1) for w in words], int)
+    @cached_property
+    def _derived(self) -> Derived:
+        self._folder = self.build.temporary_folder()
+        return self.build.workshop.derived_in(self._folder.path)
+
+    def ids(self, terms: Iterable[Term]) -> Array:
+        """The places among `words` of terms that the scope was given; -1 for an empty one."""
+        places, added = self.build.workshop.places, self._added
+        return np.array([added[t] if t in added else places.get(t.word, -1) for t in terms], int)
+
+    def distinct_ids(self, terms: Iterable[Term]) -> Array:
+        """`ids`, in order, with each word once unless its spellings name different articles."""
+        first: dict[tuple[str, str | None], int] = {}
+        ids = self.ids(terms)
+        for at, article in zip(ids.tolist(), self._articles(ids), strict=True):
+            first.setdefault((self.words[at], article), at)
+        return np.array(list(first.values()), int)
+
+    def are_same(self, a: Array, b: Array) -> Array:
+        """For each of `a` (rows) and `b`: whether they are one word, and not two articles."""
+        same = self.word_ids[a][:, None] == self.word_ids[b]
+        rows, columns = np.nonzero(same)
+        pairs = zip(self._articles(a[rows]), self._articles(b[columns]), strict=True)
+        same[rows, columns] = [one == other or not (one and other) for one, other in pairs]
+        return same
+
+    @cached_property
+    def word_ids(self) -> Array:
+        """For each term, the first place that its word has."""
+        return self.book_facts["word"].combine_chunks().dictionary_encode().indices.to_numpy()
+
+    def _articles(self, ids: Array) -> list[str | None]:
+        """Those that have views."""
+        facts = self.view_facts.select(["article", "has_views"]).take(ids)
+        return pc.if_else(facts["has_views"], facts["article"], None).to_pylist()
 
     @cached_property
     def book_facts(self) -> pa.Table:
-        return pa.concat_tables(pq.ParquetFile(c.books.facts).read() for c in self.recipe.cohorts)
+        return read_facts(cohort.books.facts for cohort in self.recipe.cohorts)
 
     @cached_property
     def view_facts(self) -> pa.Table:
-        return pa.concat_tables(pq.ParquetFile(c.views.facts).read() for c in self.recipe.cohorts)
+        return read_facts(cohort.views.facts for cohort in self.recipe.cohorts)
 
     @property
     def caution(self) -> str | None:
@@ -123,7 +158,7 @@ class Scope:
         pairs = {"position": np.arange(len(a)), "word_a": words.take(a), "word_b": words.take(b)}
         scored = self.totals(periods).scored_pairs(
             self.table("pairs", pa.table(pairs)),
-            self.table("book_terms", self.book_facts),
+            self.table("book_terms", self.book_facts[: self.word_ids.max(initial=-1) + 1]),
             self.cooccurrences(words.take(np.unique(a)).to_pylist(), periods),
         )
         columns = f"coalesce({measure}::float, 'nan') as score, coalesce(together_count, 0)"

@@ -1,7 +1,5 @@
 """Terms' yearly and daily series, and the terms whose series follow a user's own."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
@@ -23,9 +21,9 @@ from pipeline.warehouse.arrays import Array
 MIN_SHARED_POINTS = 3
 
 
-def series_of(scope: Scope, words: Sequence[str], is_daily: bool, era: Era) -> pl.DataFrame:
+def series_of(scope: Scope, ids: Array, is_daily: bool, era: Era) -> pl.DataFrame:
     """The rows of word_years or word_days for these terms, within the window or the era."""
-    recipe, ids = scope.recipe, scope.ids(words)
+    recipe = scope.recipe
     series = (daily_series if is_daily else yearly_series)(recipe, era)
     ids = ids[series.counts.has[ids]]
     (is_seen, counts), points = series.counts.found(ids), series.points
@@ -57,7 +55,7 @@ def following(
     listed = [] if among is None else terms_of(build, among)
     scope = Scope(build, listed, Era())
     series, values = _shared(scope, own, era)
-    ids = scope.ids(t.word for t in listed) if listed else np.arange(scope.lexicon_size)
+    ids = scope.distinct_ids(listed) if listed else np.arange(scope.lexicon_size)
 
     def distances(metric: Metric, ids: Array) -> Array:
         vectors = prepare(values[None], metric)

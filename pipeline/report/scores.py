@@ -112,13 +112,15 @@ def _read(build: Published, pairs: str, scores: str) -> pa.Table:
 
 def _matrices(build: Published, terms: Terms) -> Iterator[tuple[str, Array]]:
     if build.built:
-        stored = f"(from internal.pair_rows where vocabulary = {literal(terms.vocabulary)})"
+        stored = f"(from {sql.INTERNAL}.pair_rows where vocabulary = {literal(terms.vocabulary)})"
         pairs = _read(build, stored, ", ".join(f"{m}::float as {m}" for m in build.built))
         yield from ((m, _square(pairs, m, len(terms.rows), np.nan)) for m in build.built)
 
 
 def _side_by_side(build: Published, size: int) -> Array:
-    return _square(_read(build, "internal.cooccurrences", "match_count"), "match_count", size, 0)
+    return _square(
+        _read(build, f"{sql.INTERNAL}.cooccurrences", "match_count"), "match_count", size, 0
+    )
 
 
 def _lexicon_neighbours(build: Published, size: int) -> tuple[list[str], dict[str, Record]]:

@@ -8,7 +8,6 @@ from pipeline.errors import UsageError, WordtideError, did_you_mean
 from pipeline.queries.published import Published
 from pipeline.report import DEFAULT_TERMS
 from pipeline.report.packing import Record, records
-from pipeline.terms import word_of
 from pipeline.warehouse import sql
 
 
@@ -45,7 +44,7 @@ def choose_terms(build: Published, choice: Choice) -> Terms | None:
     if (name := _vocabulary(build, choice)) is None:
         return None
     rows = records(build, sql.filled("report/terms", vocabulary=name))
-    opening = None if choice.word is None else word_of(choice.word)
+    opening = None if choice.word is None else build.language.word_of(choice.word)
     if opening is not None and all(row["word"] != opening for row in rows):
         raise WordtideError(
             f'"{opening}" is not in the vocabulary {name}.\n'

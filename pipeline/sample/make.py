@@ -11,7 +11,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from pipeline.sample import SAMPLE_DIR
-from pipeline.terms import fold, title_of
+from pipeline.terms import fold
+from pipeline.wikis import title_of
 
 # Rarer words have too few counts for their neighbours to mean anything.
 MIN_WORD_MATCHES = 20
@@ -89,7 +90,7 @@ def view_lines(addresses: Sequence[Address], words: set[str]) -> dict[date, list
         day = FIRST_DAY + timedelta(number)
         piece = text[len(text) * number // DAYS : len(text) * (number + 1) // DAYS]
         for word, count in Counter(piece).items():
-            months[day.replace(day=1)][title_of(word)][day.day] = count
+            months[day.replace(day=1)][title_of(word, "en")][day.day] = count
     return {
         month: [_view_line(title, views) for title, views in sorted(titles.items())]
         for month, titles in months.items()

@@ -9,18 +9,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.scoring.columns import numbered, strings
+from pipeline.scoring.folding import FOLDING_MACRO, folding_values
 from pipeline.scoring.sources import Batch, Views
+from pipeline.terms import Language
 from pipeline.text import Sql
 from pipeline.warehouse import sql
 from pipeline.warehouse.derived import Derived, Work, step
+from pipeline.wikis import NOT_AN_ARTICLE, SCRIPT, main_pages, upper_cased
 
 # Ranking every title of every day each night would cost as much as the first build. So each batch
 # of days names its most viewed titles once, and an article's rank comes from those lists.
 TITLES_PER_BATCH = 500_000
 MIN_SETTLED_MONTHS = 6
 MAX_CANDIDATE_SENSES = 12
-# Not articles, though they have no namespace.
-MAIN_PAGES = ["Main_Page", "Hauptseite", "Pagina_principale", "Заглавная_страница", "עמוד_ראשי"]
 _COLUMNS = {
     "page": {"page_id": "bigint", "title": "varchar", "is_redirect": "boolean"},
     "redirect": {"page_id": "bigint", "target": "varchar"},
@@ -33,6 +34,7 @@ _COLUMNS = {
 class Articles:
     redirects: Path | None
     popular: Path
+    titles: Path | None  # of derive/known_titles
 
     @property
     def redirect_relation(self) -> Sql:
@@ -49,24 +51,32 @@ def redirect_relation(file: Path | None) -> Sql:
 
 def served_views(work: Work, batch: Batch) -> Sql:
     """The staged rows of a batch, each file cut to the days that it serves."""
-    total = "list_transform(desktop, lambda v, i: v::bigint + mobile[i])"
-    whole = [file for file in batch.days_by_file if file not in batch.partly_used]
-    served = [([file], batch.days_by_file[file]) for file in batch.partly_used]
+    alike: dict[tuple[bool, tuple[str, ...]], list[str]] = {}
+    for file, days in batch.days_by_file.items():
+        cut = tuple(days) if file in batch.partly_used else ()
+        alike.setdefault((file in batch.upper_cased, cut), []).append(file)
     parts = [
         sql.nested(
             "derive/served_views",
             staged=work.staged(files),
             days=list(map(date.fromisoformat, days)),
             serves_all=not days,
-            views=Sql("desktop" if batch.desktop_only else total),
+            is_format_1=is_upper_cased,
         )
-        for files, days in [*served, (whole, [])]
-        if files
+        for (is_upper_cased, days), files in alike.items()
     ]
     return Sql(f"({' union all '.join(parts)})")
 
 
-def articles_of(derived: Derived, views: Views, lexicon_size: int, is_lexicon: bool) -> Articles:
+def upper_cased_letters(wiki: str) -> pa.Table:
+    """The relation `letters`, by which titles are found in the files of format 1."""
+    letters = upper_cased(wiki)
+    return pa.table({"letter": strings([*letters]), "upper_case": strings([*letters.values()])})
+
+
+def articles_of(
+    derived: Derived, views: Views, language: Language, lexicon_size: int, is_lexicon: bool
+) -> Articles:
     """`is_lexicon` says that the most viewed articles are the commonest words."""
     redirects = None
     if {"page", "redirect"} <= views.wiki.keys():
@@ -81,7 +91,9 @@ def articles_of(derived: Derived, views: Views, lexicon_size: int, is_lexicon: b
         ranked = settled
     batches = derived.map(_batch_titles, [(batch, size) for batch in ranked])
     pages = {name: file for name, file in views.wiki.items() if name == "page"}
-    return Articles(redirects, derived.get(_popular, batches, redirects, pages) / "popular.parquet")
+    popular = derived.get(_popular, batches, redirects, pages, language.wiki) / "popular.parquet"
+    titles = derived.get(_known_titles, popular, redirects, pages, language) / "titles.parquet"
+    return Articles(redirects, popular, titles)
 
 
 def _wiki_tables(work: Work, files: dict[str, str]) -> dict[str, Sql]:
@@ -106,17 +118,33 @@ def _batch_titles(work: Work, batch: Batch, size: int) -> None:
 
 
 @step("Ranking articles", "derive/popular_articles")
-def _popular(work: Work, batches: list[Path], redirects: Path | None, wiki: dict[str, str]) -> None:
+def _popular(
+    work: Work, batches: list[Path], redirects: Path | None, pages: dict[str, str], wiki: str
+) -> None:
     titles = sql.parquet(batch / "titles.parquet" for batch in batches)
+    none = sql.no_rows(title="varchar", is_upper_cased="boolean", views="bigint")
     query = sql.filled(
         "derive/popular_articles",
-        batch_titles=titles if batches else sql.no_rows(title="varchar", views="bigint"),
+        batch_titles=titles if batches else none,
         redirects=redirect_relation(redirects),
-        main_pages=MAIN_PAGES,
-        **_wiki_tables(work, wiki),
+        main_pages=main_pages(wiki),
+        script=SCRIPT,
+        not_an_article=NOT_AN_ARTICLE,
+        **_wiki_tables(work, pages),
     )
-    with work.connect() as connection:
+    with work.connect(letters=upper_cased_letters(wiki)) as connection:
         sql.copy_to(connection, query, work.out / "popular.parquet")
+
+
+@step("Listing titles", "derive/known_titles", FOLDING_MACRO)
+def _known_titles(
+    work: Work, popular: Path, redirects: Path | None, pages: dict[str, str], language: Language
+) -> None:
+    relations = {"popular": sql.parquet([popular]), "redirects": redirect_relation(redirects)}
+    query = sql.filled("derive/known_titles", **relations, **_wiki_tables(work, pages))
+    with work.connect() as connection:
+        sql.define(connection, FOLDING_MACRO, **folding_values(language))
+        sql.copy_to(connection, query, work.out / "titles.parquet")
 
 
 def follow_redirects(derived: Derived, articles: Articles, titles: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.scoring.columns import numbered, strings
-from pipeline.scoring.sources import Books, Years
+from pipeline.scoring.sources import Books, Files, Years
 from pipeline.settings import Cooccurrence
 from pipeline.text import Sql
 from pipeline.warehouse import sql
@@ -65,11 +65,11 @@ def bigram_files(
             ranges = [_EVERY_WORD]
             if len(terms) > FEW_TERMS:
                 rows = derived.workers.task_memory // BYTES_PER_ROW
-                folder = derived.get(_slices, books.bigrams.files, firsts, seconds, rows)
+                folder = derived.get(_slices, books.bigrams.parquets, firsts, seconds, rows)
                 ranges = json.loads((folder / "ranges.json").read_bytes())
             for low, high in ranges:
                 inside = [word for word in firsts if low <= word <= high]
-                calls.append((books.bigrams.files, inside, seconds))
+                calls.append((books.bigrams.parquets, inside, seconds))
     return [folder / "bigrams.parquet" for folder in derived.map(_bigrams, calls)]
 
 
@@ -79,7 +79,7 @@ def _word_tables(firsts: list[str], seconds: list[str]) -> dict[str, pa.Table]:
 
 
 @step("Sizing bigrams", "derive/bigram_sizes")
-def _slices(work: Work, files: list[str], firsts: list[str], seconds: list[str], rows: int) -> None:
+def _slices(work: Work, files: Files, firsts: list[str], seconds: list[str], rows: int) -> None:
     with work.connect(**_word_tables(firsts, seconds)) as connection:
         query = sql.filled("derive/bigram_sizes", bigrams=work.staged(files))
         sizes = connection.sql(query).fetchall()
@@ -95,7 +95,7 @@ def _slices(work: Work, files: list[str], firsts: list[str], seconds: list[str],
 
 
 @step("Building bigrams", "derive/bigrams")
-def _bigrams(work: Work, files: list[str], firsts: list[str], seconds: list[str]) -> None:
+def _bigrams(work: Work, files: Files, firsts: list[str], seconds: list[str]) -> None:
     staged = work.staged(files)
     query = sql.filled("derive/bigrams", bigrams=staged, low=min(firsts), high=max(firsts))
     with work.connect(**_word_tables(firsts, seconds)) as connection:

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.scoring.columns import add_counts, strings
-from pipeline.scoring.sources import Books
+from pipeline.scoring.folding import folded_tokens
+from pipeline.scoring.sources import Books, Files
 from pipeline.warehouse import sql
 from pipeline.warehouse.arrays import Array, Mask, Rows, chunks
 from pipeline.warehouse.derived import Derived, Work, step
@@ -19,12 +20,13 @@ BATCH_ROWS = 4096
 def commonest_words(derived: Derived, books: Books, size: int) -> list[str]:
     first, last = books.axis.window
     years = books.axis.used_years.tolist() or list(range(first, max(first, last) + 1))
-    shards = derived.map(_shard_words, [(file, years) for file in books.unigrams.files])
-    return json.loads((derived.get(_commonest, shards, size) / "words.json").read_bytes())
+    shards = derived.map(_shard_words, [(file, years) for file in books.unigrams.parquets])
+    folder = derived.get(_commonest, shards, books.unigrams.folded, size)
+    return json.loads((folder / "words.json").read_bytes())
 
 
 @step("Counting words", "derive/shard_words")
-def _shard_words(work: Work, file: str, years: list[int]) -> None:
+def _shard_words(work: Work, file: str | Path, years: list[int]) -> None:
     counted = np.isin(np.arange(years[0], years[-1] + 1), years).astype(int)
     query = sql.filled(
         "derive/shard_words",
@@ -37,12 +39,11 @@ def _shard_words(work: Work, file: str, years: list[int]) -> None:
 
 
 @step("Ranking words", "derive/commonest_words")
-def _commonest(work: Work, shards: list[Path], size: int) -> None:
+def _commonest(work: Work, shards: list[Path], folded: list[Path], size: int) -> None:
     shard_words = sql.parquet(shard / "words.parquet" for shard in shards)
+    values = {"shard_words": shard_words, "folded": folded_tokens(folded), "size": size}
     with work.connect() as connection:
-        rows = connection.sql(
-            sql.filled("derive/commonest_words", shard_words=shard_words, size=size)
-        ).fetchall()
+        rows = connection.sql(sql.filled("derive/commonest_words", **values)).fetchall()
     (work.out / "words.json").write_text(json.dumps([word for (word,) in rows]))
 
 
@@ -52,14 +53,14 @@ def yearly_counts(derived: Derived, books: Books, tokens: list[str]) -> Rows:
     A token is a lexicon word, or a 1-gram with underscores, which stands in for its spaced form
     when that is no 2-gram.
     """
-    bigrams = books.bigrams.files if any(" " in t or "_" in t for t in tokens) else []
-    arguments = (books.unigrams.files, bigrams, books.axis.years, tokens)
+    bigrams = books.bigrams.parquets if any(" " in t or "_" in t for t in tokens) else []
+    arguments = (books.unigrams.parquets, bigrams, books.axis.years, tokens)
     return Rows((derived.get(_yearly_counts, *arguments),))
 
 
 @step("Building yearly series", "derive/unigram_years", "derive/bigram_years")
 def _yearly_counts(
-    work: Work, unigrams: list[str], bigrams: list[str], years: list[int], tokens: list[str]
+    work: Work, unigrams: Files, bigrams: Files, years: list[int], tokens: list[str]
 ) -> None:
     def add(name: str, terms: dict[int, str], counts: Array, is_seen: Mask, **staged: str) -> None:
         table = pa.table({"position": list(terms), "token": strings(list(terms.values()))})

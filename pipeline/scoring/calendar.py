@@ -2,13 +2,16 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 from statistics import median
 
 from pipeline.warehouse.manifest import Unit
+
+# By unit and ISO date, the views of the articles, as derive/day_traffic counts them.
+Traffic = Mapping[str, Mapping[str, int]]
 
 MIN_HOURS = 20
 # Best first, among sources that cover a day equally well.
@@ -47,6 +50,7 @@ FLOOR_SHARE = 0.05
 # A handful of articles varies far more, so a drop must also be this many of their deviations.
 COLLAPSE_DEVIATIONS = 5
 NEARBY_DAYS = 28
+MEMORY_DAYS = 112
 MIN_NEARBY_DAYS = 3
 MIN_STEP = 0.05
 
@@ -57,8 +61,9 @@ class Day:
     source: str
     hours: int
     has_mobile: bool
-    desktop: int
+    views: int  # of the whole wiki; with none, the day is missing
     mobile: int
+    traffic: int
     units: list[str]
     other_sources: list[str]
     is_in_window: bool = True
@@ -73,9 +78,6 @@ class Day:
     def scale(self) -> float:
         return 24 / self.hours
 
-    def views(self, desktop_only: bool) -> int:
-        return self.desktop + (0 if desktop_only else self.mobile)
-
 
 @dataclass
 class Junction:
@@ -88,8 +90,10 @@ class Junction:
     step: float  # the other's traffic over its own
 
 
-def choose_days(units: Iterable[Unit], window: tuple[date, date] | None) -> list[Day]:
-    offers = _offers(units)
+def choose_days(
+    units: Iterable[Unit], window: tuple[date, date] | None, traffic: Traffic
+) -> list[Day]:
+    offers = _offers(units, traffic)
     # A source changed its way of counting when its mobile counts arrived, if they ever did.
     with_mobile = {offer.source for rivals in offers.values() for offer in rivals if offer.mobile}
 
@@ -118,35 +122,42 @@ def choose_days(units: Iterable[Unit], window: tuple[date, date] | None) -> list
     return days
 
 
-def is_desktop_only(days: Sequence[Day]) -> bool:
-    """One definition of a view across the window."""
-    return not all(day.has_mobile for day in [day for day in days if day.is_used] or days)
+def _offers(units: Iterable[Unit], traffic: Traffic) -> dict[str, list[Day]]:
+    """An ez day comes from two files, because ez days start an hour early.
 
-
-def _offers(units: Iterable[Unit]) -> dict[str, list[Day]]:
-    # An ez day comes from two files, because ez days start an hour early. Daily and monthly files
-    # of one source hold the same views, so they compete and are never added.
-    offers: dict[tuple[str, str, bool], Day] = {}
+    Files of one source that hold the same hours, as a daily and a monthly one do, hold the same
+    views. So they compete, and are never added.
+    """
+    pieces: dict[tuple[str, str], list[Unit]] = defaultdict(list)
     for unit in units:
-        source, is_monthly = unit.facts["source"], unit.facts.get("is_monthly", False)
         for day, seen in unit.days.items():
             if seen["hours"]:
-                blank = Day(day, source, 0, seen["has_mobile"], 0, 0, [], [])
-                offer = offers.setdefault((day, source, is_monthly), blank)
-                offer.hours += len(seen["hours"])
-                offer.desktop += seen["desktop"]
-                offer.mobile += seen["mobile"]
-                offer.has_mobile &= seen["has_mobile"]
-                offer.units.append(unit.id)
-    by_day = defaultdict(list)
-    for (day, _, _), offer in sorted(offers.items(), key=lambda item: item[0]):
-        by_day[day].append(offer)
+                pieces[day, unit.facts["source"]].append(unit)
+    by_day: dict[str, list[Day]] = defaultdict(list)
+    for (day, source), same in sorted(pieces.items()):
+        joined: list[tuple[set[int], Day]] = []
+        # The fullest first, and of two alike the daily file, which omits no title.
+        same.sort(key=lambda u: (-len(u.days[day]["hours"]), u.facts.get("is_monthly", False)))
+        for unit in same:
+            seen = unit.days[day]
+            if not (fitting := [each for each in joined if each[0].isdisjoint(seen["hours"])]):
+                fitting = [(set(), Day(day, source, 0, True, 0, 0, 0, [], []))]
+                joined += fitting
+            hours, offer = fitting[0]
+            hours.update(seen["hours"])
+            offer.hours = len(hours)
+            offer.views += seen["desktop"] + seen["mobile"]
+            offer.mobile += seen["mobile"]
+            offer.traffic += traffic[unit.id].get(day, 0)
+            offer.has_mobile &= seen["has_mobile"]
+            offer.units.append(unit.id)
+        by_day[day] += [offer for _, offer in joined]
     return by_day
 
 
 def _best(offers: list[Day]) -> Day:
     def merit(offer: Day) -> tuple[object, ...]:
-        has_views = offer.views(False) > 0
+        has_views = offer.views > 0
         return (
             offer.reason is None,
             has_views,
@@ -161,16 +172,18 @@ def _best(offers: list[Day]) -> Day:
 
 
 def _fault(day: Day) -> str | None:
+    if not day.views:
+        return "no views of this wiki"
     if day.hours < MIN_HOURS:
         return f"only {day.hours} of 24 hours"
     for first, last, fault in BAD_DATES:
         if first <= day.day <= last:
             return f"on Wikimedia's list of bad dates: {fault}"
-    return None if day.views(False) else "no views of this wiki"
+    return None
 
 
-def _traffic(day: Day, desktop_only: bool = False) -> float:
-    return math.log(max(1, day.views(desktop_only)) * day.scale)
+def _traffic(day: Day) -> float:
+    return math.log(max(1, day.traffic) * day.scale)
 
 
 def _deviation(traffic: Sequence[float]) -> float:
@@ -184,7 +197,7 @@ def _mark_collapses(days: list[Day]) -> None:
     traffic = list(map(_traffic, days))
     sound: list[float] = []
     for place, day in enumerate(days):
-        before, after = sound[-2 * NEARBY_DAYS :], traffic[place + 1 : place + 1 + 2 * NEARBY_DAYS]
+        before, after = sound[-MEMORY_DAYS:], traffic[place + 1 : place + 1 + 2 * NEARBY_DAYS]
         if (drop := _collapse(traffic[place], before, after)) is None:
             sound.append(traffic[place])
         else:
@@ -195,8 +208,9 @@ def _collapse(traffic: float, sound: list[float], after: list[float]) -> float |
     """How far a day's log traffic is below the days around it, if that is too far."""
     before = sound[-NEARBY_DAYS // 2 :]
     if len(before) >= MIN_NEARBY_DAYS:
-        # The longer memory keeps the end of a surge from counting as a collapse.
-        level = min(median(before), median(sound))
+        # The end of a surge is no collapse, so the quietest fortnight in memory sets the level.
+        ends = range(len(sound), len(before) - 1, -len(before))
+        level = min(median(sound[end - len(before) : end]) for end in ends)
         if len(after) >= NEARBY_DAYS // 2 and traffic - level > math.log(FLOOR_SHARE):
             level = min(level, sorted(after)[-MIN_NEARBY_DAYS])
     elif len(nearby := before + after[:NEARBY_DAYS]) >= MIN_NEARBY_DAYS:
@@ -230,13 +244,13 @@ def _collapsed(drop: float) -> str:
     return f"total traffic collapsed to {math.exp(-drop):.0%} of the days nearby"
 
 
-def junctions(used: Sequence[Day], desktop_only: bool) -> list[Junction]:
+def junctions(used: Sequence[Day]) -> list[Junction]:
     """How to bring each regime to the level of the first, nearest regime first."""
     places: dict[int, list[int]] = defaultdict(list)
     for place, day in enumerate(used):
         places[day.regime].append(place)
     levelled = places.pop(min(places, default=0), [])
-    traffic = [_traffic(day, desktop_only) for day in used]
+    traffic = list(map(_traffic, used))
     found = []
     while places:
         gaps = _gaps(levelled, len(used))
@@ -248,6 +262,8 @@ def junctions(used: Sequence[Day], desktop_only: bool) -> list[Junction]:
         step = median(sides[1]) - median(sides[0])
         error = 1.25 * max(map(_deviation, sides)) * math.sqrt(1 / len(own) + 1 / len(others))
         is_clear = max(map(len, sides)) > MIN_NEARBY_DAYS and abs(step) > max(MIN_STEP, 3 * error)
+        # Where only one side counts mobile views, there is a step however few the days.
+        is_clear |= bool(used[own[0]].mobile) != bool(used[others[0]].mobile)
         meets = used[others[0]].regime
         found.append(Junction(regime, meets, own, others, math.exp(step) if is_clear else 1.0))
         levelled += places.pop(regime)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from pipeline.measures.metrics import Metric
 from pipeline.scoring import embeddings, facts
@@ -20,7 +21,8 @@ from pipeline.scoring.senses import sense_series
 from pipeline.scoring.series import DailySeries, Prepared, YearlySeries, prepared_series
 from pipeline.scoring.sources import Books, Views
 from pipeline.scoring.views import Pieces, daily_counts, read_pieces
-from pipeline.warehouse.arrays import Rows
+from pipeline.terms import Language
+from pipeline.warehouse.arrays import Array, Rows, chunks
 from pipeline.warehouse.derived import Derived, Work, step
 
 
@@ -36,6 +38,10 @@ class Basis:
     articles: Articles
     book_models: BookModels | None = None
     views_model: Path | None = None
+
+    @property
+    def language(self) -> Language:
+        return Language(self.books.language, self.views.wiki_code)
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,21 @@ def profile_books(
             composed = folder / "composed.json"
         vectors = models.vectors(folder)
     return _book_side(derived, basis, terms.words, series, bigrams, vectors, composed)
+
+
+def copied_books(derived: Derived, basis: Basis, cohorts: list[Cohort], ids: Array) -> BookSide:
+    """The books' side of terms whose words these cohorts have, with other articles."""
+    rows = joined_rows(*(cohort.books.rows for cohort in cohorts))
+    folder = derived.get(_copied, rows, [cohort.books.facts for cohort in cohorts], ids)
+    copies = {name: Rows((folder / name,)) for name in rows}
+    return BookSide(copies, folder / facts.FACTS, [], cooccurrence_file(derived, [], basis.periods))
+
+
+@step("Copying terms")
+def _copied(work: Work, rows: dict[str, Rows], described: list[Path], ids: Array) -> None:
+    for name, each in rows.items():
+        Rows.write(work.out / name, (each.found(ids[run]) for run in chunks(len(ids), each.width)))
+    pq.write_table(facts.read_facts(described).take(ids), work.out / facts.FACTS)
 
 
 def _with_parts(
@@ -195,5 +216,10 @@ def profile_views(derived: Derived, basis: Basis, wanted: Wanted, pieces: Pieces
         rows |= {f"sense_{name}": Rows((folder / name,)) for name in ("series", "counts")}
         titles = folder / "titles.json"
     names = {"word": wanted.terms.words, "title": wanted.terms.titles, "article": wanted.articles}
-    described = derived.get(facts.view_facts, facts.why_no_views(basis.views), names, rows, titles)
+    others = [
+        [each.title for each in known if each.article != article]
+        for known, article in zip(wanted.terms.known, wanted.articles, strict=True)
+    ]
+    absent = facts.why_no_views(basis.views)
+    described = derived.get(facts.view_facts, absent, names, others, rows, titles)
     return ViewSide(rows, described / facts.FACTS)

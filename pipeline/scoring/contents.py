@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,9 @@ from pipeline.scoring.ranking import rank_neighbours
 from pipeline.scoring.recipe import Recipe
 from pipeline.scoring.source_tables import as_parts
 from pipeline.scoring.sources import books_of, views_of
+from pipeline.scoring.traffic import traffic_of
 from pipeline.settings import Settings
+from pipeline.terms import Language
 from pipeline.warehouse.database import Part
 from pipeline.warehouse.derived import Derived
 from pipeline.warehouse.manifest import Manifest
@@ -37,11 +40,13 @@ def derive_contents(
     derived: Derived,
     manifest: Manifest,
     settings: Settings,
+    language: Language,
     vocabularies: Mapping[str, list[Term]],
     name: str,
 ) -> Contents:
-    books, views = books_of(manifest, settings), views_of(manifest, settings)
-    named, k = merged_terms(vocabularies), settings.lexicon.neighbours
+    books = books_of(manifest, settings, language)
+    views = views_of(manifest, settings, language.wiki, partial(traffic_of, derived, language.wiki))
+    named, k = merged_terms(vocabularies, language), settings.lexicon.neighbours
     members = {name: sorted({term.word for term in terms}) for name, terms in vocabularies.items()}
 
     def check_room(measures: int) -> None:
@@ -55,7 +60,7 @@ def derive_contents(
         check_room(len(measures))
     recipe, most_viewed = profile_lexicon(derived, basis, lexicon, measures, settings)
 
-    strips, cohorts_used = _all_pairs(derived, recipe, members)
+    strips = _all_pairs(derived, recipe, members)
     ranked = rank_neighbours(derived, recipe, [f for files in strips.values() for f in files], k)
     random = random_scores(derived, recipe, most_viewed)
     described = source_tables.source_rows(manifest, books, views) | {
@@ -67,7 +72,7 @@ def derive_contents(
         "vocabularies": score_tables.vocabulary_parts(members),
         **score_tables.cohort_parts(recipe),
         "neighbour_rows": score_tables.neighbour_parts(ranked),
-        "pair_rows": score_tables.pair_parts(recipe, strips, cohorts_used),
+        "pair_rows": score_tables.pair_parts(recipe, strips),
     }
     values = definition_values(recipe, random, [m for m in measures if m in ranked], k)
     return Contents(recipe, tables, definition_files(basis.metric), values, impossible)
@@ -75,16 +80,16 @@ def derive_contents(
 
 def _all_pairs(
     derived: Derived, recipe: Recipe, members: Mapping[str, list[str]]
-) -> tuple[dict[str, list[Path]], dict[str, int]]:
-    """Each vocabulary's strips, and how many cohorts it draws on.
+) -> dict[str, list[Path]]:
+    """Each vocabulary's strips.
 
     One of only the commonest words ignores the other cohort, so a new term leaves it as it is.
     """
     places = {word: place for place, word in enumerate(recipe.words)}
-    strips, cohorts_used = {}, {}
+    strips = {}
     for name, words in members.items():
         ids = np.array([places[word] for word in words], int)
-        cohorts_used[name] = 1 if (ids < len(recipe.cohorts[0].words)).all() else 2
-        rows = joined_rows(*(cohort.rows for cohort in recipe.cohorts[: cohorts_used[name]]))
+        cohorts_used = 1 if (ids < len(recipe.cohorts[0].words)).all() else 2
+        rows = joined_rows(*(cohort.rows for cohort in recipe.cohorts[:cohorts_used]))
         strips[name] = pair_strips(derived, rows, recipe.scoring, ids, words)
-    return strips, cohorts_used
+    return strips

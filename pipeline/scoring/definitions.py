@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from pipeline.measures.formulas import EMBEDDINGS
 from pipeline.measures.metrics import Metric, bound
+from pipeline.scoring.folding import folding_values
 from pipeline.scoring.pair_query import pair_query, percentile_sql
 from pipeline.scoring.percentiles import PERCENTS
 from pipeline.scoring.recipe import Recipe
@@ -40,6 +41,7 @@ def definition_values(
     metric, axis, stored = recipe.basis.metric, recipe.basis.books.axis, list(stored)
     used = axis.used_years.tolist()
     return {
+        **folding_values(recipe.basis.language),
         "k": k,
         "default_measure": recipe.default_measure,
         "stored": stored,
@@ -63,8 +65,15 @@ def definition_values(
 
 def _answers(recipe: Recipe, random_scores: Mapping[str, Array]) -> Sql:
     relations = {
-        name: Sql(f"internal.{name}") for name in ("book_terms", "view_terms", "cooccurrences")
+        name: Sql(f"{sql.INTERNAL}.{name}")
+        for name in ("book_terms", "view_terms", "cooccurrences")
     }
+    for side in "ab":
+        held = ", ".join(f"views_{side}.{name}" for name in ("word", "title", "other_titles"))
+        relations[f"is_article_{side}"] = Sql(
+            f"pairs.word_{side} = views_{side}.word "
+            f"and not {sql.INTERNAL}.names_other_article(pairs.typed_{side}, {held})"
+        )
     default = recipe.default_measure
     return pair_query(
         {"pairs": Sql("asked"), **relations},
@@ -84,6 +93,5 @@ def _stored_distance(signal: str) -> Sql:
     vectors = f"{side}_a.{signal}, {side}_b.{signal}"
     if signal in EMBEDDINGS:
         return Sql(f"-list_dot_product({vectors})::double")
-    return Sql(
-        f"internal.{'closest_senses' if signal == 'sense_series' else 'distance'}({vectors})"
-    )
+    macro = "closest_senses" if signal == "sense_series" else "distance"
+    return Sql(f"{sql.INTERNAL}.{macro}({vectors})")

@@ -31,7 +31,7 @@ _CONTEXT_SQL = "derive/context_counts"
 @dataclass(frozen=True)
 class BookModels:
     words: list[str]  # the reference words
-    language: str | None
+    language: str
     fits: dict[str, Path]  # "books" and "context", where the data allow
     refinement: Path  # its model, and the reference words' vectors
 
@@ -125,7 +125,7 @@ def window_matches(series: YearlySeries) -> Array:
 def fit_book_models(
     derived: Derived,
     words: list[str],
-    language: str | None,
+    language: str,
     series: YearlySeries,
     bigrams: list[Path],
     signals: list[str],
@@ -144,7 +144,7 @@ def _refinement(
     work: Work,
     fits: dict[str, Path],
     words: list[str],
-    language: str | None,
+    language: str,
     series: YearlySeries,
     workers: Workers,
 ) -> None:
@@ -180,7 +180,7 @@ def book_vectors(
 
 def parts_of(word: str) -> list[str]:
     """The words of a phrase or a hyphenated term, without their punctuation. Empty for one word."""
-    parts = [re.sub(r"['’]s\W*$|^\W+|\W+$", "", part) for part in re.split(r"[ -]", word)]
+    parts = [re.sub(r"'s\W*$|^\W+|\W+$", "", part) for part in re.split(r"[ -]", word)]
     return [part for part in parts if part] if " " in word or "-" in word else []
 
 

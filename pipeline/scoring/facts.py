@@ -1,7 +1,7 @@
 """What is known of each term besides its vectors: its counts, and why a signal is missing."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,10 @@ from pipeline.warehouse.derived import Work, step
 
 MIN_POINTS = 2
 FACTS = "facts.parquet"
+
+
+def read_facts(files: Iterable[Path]) -> pa.Table:
+    return pa.concat_tables(pq.ParquetFile(file).read() for file in files)
 
 
 def why_no_books(books: Books) -> str | None:
@@ -84,7 +88,7 @@ def _shards_for(books: Books, word: str) -> Shards:
 def _why_unseen(books: Books, word: str) -> str:
     if word.count(" ") > 1:
         return f'"{word}" has more than two words, so the books have no series for it'
-    if "-" in word[1:-1] or "'" in word or "’" in word:
+    if books.language == "en" and ("-" in word[1:-1] or "'" in word):
         return f'"{word}" has no series: Google splits words at hyphens and apostrophes'
     shards = _shards_for(books, word)
     if not shards.cover(word):
@@ -144,6 +148,7 @@ def view_facts(
     work: Work,
     absent: str | None,
     names: dict[str, list[str]],
+    other_titles: list[list[str]],
     rows: dict[str, Rows],
     senses: Path | None,
 ) -> None:
@@ -152,6 +157,7 @@ def view_facts(
     titles = json.loads(senses.read_bytes()) if senses else [None] * len(words)
     facts = {
         **{name: strings(values) for name, values in names.items()},
+        "other_titles": pa.array(other_titles, pa.list_(pa.string())),
         "has_views": has["view_counts"],
         "views_reason": strings(views_reasons(absent, words, names["article"], has)),
         "senses": pa.array(titles, pa.list_(pa.string())),

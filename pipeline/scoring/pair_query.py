@@ -21,6 +21,7 @@ _DISTANCES = {
 _NO_DISTANCES = dict.fromkeys(_DISTANCES, Sql("null::double")) | {
     "sense_series": Sql("null::struct(distance double, a bigint, b bigint)")
 }
+_OTHER_ARTICLE = "its capitals name an article outside the lexicon; `wordtide pair` scores that"
 
 
 def pair_query(
@@ -34,7 +35,11 @@ def pair_query(
 ) -> Sql:
     """`relations` fill in queries/pair_facts. `counted` names the bigram measures to give."""
     lacks_periods = bigrams.names and totals.all_matches and not totals.periods
-    notes = {"composed_note": COMPOSED_NOTE, "no_periods": NO_PERIODS if lacks_periods else None}
+    notes = {
+        "composed_note": COMPOSED_NOTE,
+        "no_periods": NO_PERIODS if lacks_periods else None,
+        "other_article": _OTHER_ARTICLE,
+    }
     facts = sql.nested("queries/pair_facts", **{**notes, **relations, **_NO_DISTANCES, **distances})
     scores = [
         f"{_score(scoring.formulas.get(measure, []))} as {measure}"
@@ -58,7 +63,7 @@ def _score(formulas: list[Formula]) -> str:
         return "null::double"
     first = formulas[0]
     if first.offset == 0 and list(first.weights.values()) == [1] and first.high == 1:
-        return f"-internal.clip({_DISTANCES[next(iter(first.weights))]}, -1e0, 1e0)"
+        return f"-{sql.INTERNAL}.clip({_DISTANCES[next(iter(first.weights))]}, -1e0, 1e0)"
     sums = [
         " - ".join(
             [literal(f.offset), *(f"{literal(w)} * {_DISTANCES[s]}" for s, w in f.weights.items())]
@@ -71,4 +76,6 @@ def _score(formulas: list[Formula]) -> str:
 
 def percentile_sql(score: str, random_scores: Iterable[float]) -> Sql:
     # As one string, a list costs the binder nothing.
-    return Sql(f"internal.percentile_of({score}, {quoted(str(list(random_scores)))}::float[])")
+    return Sql(
+        f"{sql.INTERNAL}.percentile_of({score}, {quoted(str(list(random_scores)))}::float[])"
+    )

@@ -14,11 +14,13 @@ from pipeline.scoring.bigrams import Periods
 from pipeline.scoring.books import commonest_words
 from pipeline.scoring.cohort import Basis, Cohort, Wanted
 from pipeline.scoring.facts import why_no_books, why_no_views
+from pipeline.scoring.folding import with_folded
 from pipeline.scoring.lexicon import Terms, article_terms, split_lexicon
 from pipeline.scoring.partners import NO_PERIODS
 from pipeline.scoring.recipe import Recipe
 from pipeline.scoring.sources import Books, Views
 from pipeline.settings import Settings
+from pipeline.terms import Language
 from pipeline.warehouse.arrays import Rows
 from pipeline.warehouse.derived import Derived
 
@@ -92,7 +94,9 @@ def choose_basis(
     }
     signals = [s for s, measure in providers.items() if s in wanted and measure not in impossible]
     metric = Metric(settings.twsr.metric, settings.twsr.p, settings.twsr.band)
-    articles = articles_of(derived, views, settings.lexicon.size, not books.unigrams.files)
+    language, size = Language(books.language, views.wiki_code), settings.lexicon.size
+    articles = articles_of(derived, views, language, size, not books.unigrams.files)
+    books = with_folded(derived, books)
     return Basis(books, views, periods, metric, signals, articles), measures, impossible
 
 
@@ -102,8 +106,10 @@ def choose_lexicon(
     if basis.books.unigrams.files:
         commonest = [Term(word, None, word) for word in commonest_words(derived, basis.books, size)]
     else:
-        commonest = article_terms(basis.articles.most_viewed(2 * size), size)
-    return split_lexicon(commonest, named)
+        commonest = article_terms(basis.articles.most_viewed(2 * size), size, basis.language)
+    cohorts = split_lexicon(commonest, named)
+    first, second = (Terms.of(terms, basis.articles, basis.language) for terms in cohorts)
+    return first, second
 
 
 def profile_lexicon(

@@ -55,7 +55,7 @@ def rank_neighbours(
 
 
 @step(_LABEL)
-def _lexicon(work: Work, words: list[str], language: str | None) -> None:
+def _lexicon(work: Work, words: list[str], language: str) -> None:
     """In lexicon order: each word, its place in the alphabet, and a number for its stem."""
     column = strings(words)
     places = np.argsort(pc.sort_indices(column).to_numpy()).astype(np.int32)

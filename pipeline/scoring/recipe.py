@@ -67,7 +67,7 @@ class Recipe:
             link_folder(derived / name, build / _ARRAYS / name)
 
     @classmethod
-    def load(cls, build: Path) -> "Recipe":
+    def load(cls, build: Path, format: int) -> "Recipe":
         def restored(found: dict[str, Any]) -> Any:
             if found.keys() == {"path"}:
                 return build / _ARRAYS / found["path"]
@@ -75,6 +75,8 @@ class Recipe:
 
         found = json.loads((build / _FILE).read_bytes(), object_hook=restored)
         basis = found["basis"]
+        if format == 1:
+            _migrate_format_1(basis)
         basis |= {
             "books": Books.from_json(basis["books"]),
             "views": Views.from_json(basis["views"]),
@@ -89,3 +91,17 @@ class Recipe:
         ]
         scoring = Scoring.from_json(found["scoring"])
         return cls(**found | {"basis": Basis(**basis), "cohorts": cohorts, "scoring": scoring})
+
+
+def _migrate_format_1(basis: dict[str, Any]) -> None:
+    """Its lexicon still answers as it did. Other terms wait for the next build."""
+    basis["articles"]["titles"] = None
+    basis["books"]["language"] = basis["books"]["language"] or ""
+    days = basis["views"]["days"]
+    basis["views"] |= {"wiki_code": "en", "upper_cased": []}
+    # It left out all mobile views if one day lacked them, and judged a day by its total.
+    used = [day for day in days if day["is_in_window"] and not day["reason"]]
+    has_mobile = all(day["has_mobile"] for day in used or days)
+    for day in days:
+        day["mobile"] *= has_mobile
+        day["views"] = day["traffic"] = day.pop("desktop") + day["mobile"]

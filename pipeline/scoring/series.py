@@ -49,7 +49,7 @@ class DailySeries:
 
     @cached_property
     def _junctions(self) -> list[Junction]:
-        return junctions(self._days, self.views.desktop_only)
+        return junctions(self._days)
 
     @cached_property
     def _scales(self) -> Array:

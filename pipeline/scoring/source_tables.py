@@ -22,7 +22,7 @@ Row = dict[str, Any]
 
 
 def as_parts(rows: list[Row]) -> list[Part]:
-    return [Part(rows, lambda: pa.Table.from_pylist(rows))] if rows else []
+    return [Part(lambda: pa.Table.from_pylist(rows))] if rows else []
 
 
 def source_rows(manifest: Manifest, books: Books, views: Views) -> dict[str, list[Row]]:
@@ -47,7 +47,7 @@ def _files(manifest: Manifest) -> list[Row]:
     return [
         {
             "name": dump.name,
-            "lines": dump.kept + dump.filtered + dump.rejected,
+            "lines": dump.lines,
             "kept": dump.kept,
             "filtered": dump.filtered,
             "rejected": dump.rejected,
@@ -65,12 +65,12 @@ def _days(views: Views) -> list[Row]:
         {
             "day": day.day,
             "source": day.source,
-            "hours": day.hours,
+            "hours": day.hours if day.views else 0,
             "is_usable": day.reason is None,
             "reason": day.reason,
             "is_in_window": day.is_in_window,
             "has_mobile": day.has_mobile,
-            "total_views": day.views(views.desktop_only),
+            "total_views": day.views or None,
             "other_sources": day.other_sources,
             "regime": day.regime if day.is_used else None,
             "position": position,
@@ -97,8 +97,7 @@ def measure_rows(
 
 def build_row(name: str, recipe: Recipe, manifest: Manifest, settings: Settings) -> Row:
     years, views = recipe.basis.books.axis.years, recipe.basis.views
-    days = [day.day for day in views.days]
-    facts = {key: value for unit in manifest.units.values() for key, value in unit.facts.items()}
+    days = [day.day for day in views.days if day.views]
     return {
         "id": name,
         "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
@@ -106,12 +105,14 @@ def build_row(name: str, recipe: Recipe, manifest: Manifest, settings: Settings)
         "format_version": FORMAT_VERSION,
         "is_sample": manifest.is_sample,
         "note": sample.DESCRIPTION if manifest.is_sample else None,
-        **{key: facts.get(key) for key in ("corpus", "release", "wiki")},
+        **{key: manifest.fact(key) for key in ("corpus", "release")},
+        "wiki": manifest.wiki,
+        "language": recipe.basis.books.language,
         "first_year": min(years, default=None),
         "last_year": max(years, default=None),
         "first_day": min(days, default=None),
         "last_day": max(days, default=None),
-        "is_desktop_only": views.desktop_only if days else None,
+        "is_desktop_only": not any(day.has_mobile for day in views.days) if days else None,
         "default_measure": recipe.default_measure,
         "settings": json.dumps(scoring_settings(settings), default=str),
     }

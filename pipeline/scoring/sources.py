@@ -4,22 +4,27 @@ Files are named relative to the warehouse. A staged file's name changes with its
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
 
-from pipeline.dumps.names import CORPORA
-from pipeline.scoring.calendar import Day, choose_days, is_desktop_only
+from pipeline.scoring.calendar import Day, Traffic, choose_days
 from pipeline.settings import Settings
+from pipeline.terms import Language
 from pipeline.warehouse.arrays import Array, Mask
 from pipeline.warehouse.manifest import Manifest, Unit
 
+# Staged files, named below the warehouse, and derived ones.
+Files = list[str | Path]
 FIRST_YEAR = 1800
+FOLDED_ROWS = "rows.parquet"
 # The English shard counts, by release and n. Names before 2020 do not say how many there are.
 SHARD_COUNTS = {2009: {1: 10, 2: 100}, 2012: {1: 39, 2: 724}}
 
@@ -33,6 +38,13 @@ class Shards:
     names: list[str]
     expected: int
     is_by_prefix: bool
+    # Staged tokens are in lower case only. These hold the rows that folding changes, folded.
+    folded: list[Path] = field(default_factory=list)
+
+    @property
+    def parquets(self) -> Files:
+        """A word's rows are all in these. An unfolded token's are too, but it is no word."""
+        return [*self.files, *(folder / FOLDED_ROWS for folder in self.folded)]
 
     def cover(self, word: str) -> bool:
         """Whether every n-gram that starts with `word`, in any letter case, is loaded."""
@@ -77,7 +89,7 @@ class Books:
     unigrams: Shards
     bigrams: Shards
     axis: Years
-    language: str | None
+    language: str
 
     @property
     def is_loaded(self) -> bool:
@@ -95,7 +107,8 @@ class Batch:
 
     days_by_file: dict[str, list[str]]
     partly_used: list[str]  # files that hold other days too
-    desktop_only: bool
+    upper_cased: list[str]  # files of format 1, whose titles all start in upper case
+    wiki: str
 
     @property
     def days(self) -> list[str]:
@@ -108,6 +121,8 @@ class Views:
     files: dict[str, str]  # by unit
     day_counts: dict[str, int]  # by file
     wiki: dict[str, str]  # the MediaWiki tables' files
+    wiki_code: str
+    upper_cased: list[str]  # as in Batch
 
     @cached_property
     def used(self) -> Mask:
@@ -120,10 +135,6 @@ class Views:
     @property
     def ordinals(self) -> Array:
         return np.array([date.fromisoformat(day.day).toordinal() for day in self.days], int)
-
-    @cached_property
-    def desktop_only(self) -> bool:
-        return is_desktop_only(self.days)
 
     def batches(self, in_window_only: bool = False, by_year: bool = False) -> list[Batch]:
         """Runs of days, in order: months, but in the last month files, so a new day is its own."""
@@ -141,11 +152,13 @@ class Views:
             for day in days:
                 for unit in day.units:
                     grouped[-1].setdefault(self.files[unit], []).append(day.day)
+        upper_cased = set(self.upper_cased)
         return [
             Batch(
                 batch,
                 [file for file, days in batch.items() if len(days) < self.day_counts[file]],
-                self.desktop_only,
+                sorted(upper_cased.intersection(batch)),
+                self.wiki_code,
             )
             for batch in grouped
         ]
@@ -169,30 +182,36 @@ def shards_of(manifest: Manifest, n: int) -> Shards:
     return Shards(n, files, names, expected, facts["release"] == 2012)
 
 
-def books_of(manifest: Manifest, settings: Settings) -> Books:
+def books_of(manifest: Manifest, settings: Settings, language: Language) -> Books:
     totals: dict[int, int] = {}
     for unit in manifest.of_kind("totals")[:1]:
         table = pq.ParquetFile(manifest.parquet(unit)).read().to_pydict()
         totals = {y: n for y, n in zip(table["year"], table["match_count"], strict=True) if n > 0}
     years = sorted(totals)
     window = settings.series.years or (FIRST_YEAR, max(years, default=9999))
-    corpus = next((u.facts["corpus"] for u in manifest.units.values() if "corpus" in u.facts), None)
-    english = "english" if settings.sources.wiki in ("en", "simple") else None
     return Books(
         shards_of(manifest, 1),
         shards_of(manifest, 2),
         Years(years, [totals[year] for year in years], list(window)),
-        CORPORA[corpus] if corpus else english,
+        language.code,
     )
 
 
-def views_of(manifest: Manifest, settings: Settings) -> Views:
-    units = manifest.of_kind("views")
+def views_of(
+    manifest: Manifest,
+    settings: Settings,
+    wiki: str,
+    traffic_of: Callable[[dict[str, str]], Traffic],
+) -> Views:
+    units = manifest.views_of(wiki)
+    files = {unit.id: _file(manifest, unit) for unit in units}
     tables = {unit.facts["table"] for unit in manifest.of_kind("wiki")}
     newest = {table: manifest.wiki_table(table) for table in sorted(tables)}
     return Views(
-        choose_days(units, settings.series.days),
-        {unit.id: _file(manifest, unit) for unit in units},
-        {_file(manifest, unit): len(unit.days) for unit in units},
+        choose_days(units, settings.series.days, traffic_of(files)),
+        files,
+        {files[unit.id]: len(unit.days) for unit in units},
         {table: _file(manifest, unit) for table, unit in newest.items() if unit},
+        wiki,
+        [files[unit.id] for unit in units if "capitals" not in unit.facts],
     )

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.feather
 
-from pipeline.scoring.articles import redirect_relation, served_views
+from pipeline.scoring.articles import redirect_relation, served_views, upper_cased_letters
 from pipeline.scoring.columns import add_counts, numbered, places_in, strings
 from pipeline.scoring.sources import Batch, Views
 from pipeline.warehouse import sql
@@ -92,7 +92,8 @@ def _save_piece(folder: Path, articles: list[str], counts: Array) -> None:
 def _piece(work: Work, batch: Batch, redirects: Path | None, articles: list[str]) -> None:
     days = np.array([date.fromisoformat(day).toordinal() - EPOCH for day in batch.days])
     counts = np.zeros((len(articles), len(days)), np.int64)
-    with work.connect(articles=numbered("article", articles)) as connection:
+    tables = {"articles": numbered("article", articles), "letters": upper_cased_letters(batch.wiki)}
+    with work.connect(**tables) as connection:
         titles = sql.filled("derive/article_titles", redirects=redirect_relation(redirects))
         connection.execute(f"create table titles as {titles}")
         query = sql.filled("derive/article_days", served=served_views(work, batch))

@@ -16,6 +16,7 @@ from pipeline.dumps.names import (
     recognise,
 )
 from pipeline.warehouse.manifest import Manifest, StagedDump, Unit
+from pipeline.wikis import capitals_of
 
 DOUBLED_HOUR = "a second file for the same hour"
 
@@ -36,39 +37,26 @@ class Job:
 class Plan:
     jobs: list[Job] = field(default_factory=list)
     unchanged: int = 0
-    known_damage: dict[str, str] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
-    mended: list[str] = field(default_factory=list)  # keys whose staged file has been put back
     skipped: Counter[str] = field(default_factory=Counter)
 
 
 def plan_jobs(dumps: Iterable[Dump], manifest: Manifest, wiki: str) -> Plan:
+    """No two of the dumps have the same key."""
     plan = Plan()
-    staged = {dump.key: dump for unit in manifest.units.values() for dump in unit.dumps}
-    copies: dict[str, list[Dump]] = defaultdict(list)
-    for dump in dumps:
-        damage = manifest.damaged.get(dump.key)
-        if damage and damage.stamp.matches(dump.path):
-            plan.known_damage[dump.name] = damage.cause
-        else:
-            copies[dump.key].append(dump)
-
     days: dict[str, list[HourlyViews]] = defaultdict(list)
-    for key, same in copies.items():
-        dump = next((d for d in same if _is_staged(d, staged.get(key))), same[0])
-        damage = manifest.damaged.get(key)
-        if damage and damage.name not in plan.known_damage and _is_staged(dump, staged.get(key)):
-            plan.mended.append(key)
-        if others := {d.path for d in same} - {dump.path}:
-            plan.skipped["another copy of a dump"] += len(others)
+    for dump in dumps:
         if isinstance(dump, HourlyViews):
             days[f"views/{dump.source}/{dump.hour.date()}"].append(dump)
         else:
             _plan_file(plan, dump, manifest, wiki)
     for unit_id, hours in days.items():
-        job = Job(unit_id, "views", {"source": hours[0].source, "wiki": wiki}, [])
-        _plan_day(plan, job, hours, manifest)
+        _plan_day(plan, Job(unit_id, "views", _view_facts(hours[0], wiki), []), hours, manifest)
     return plan
+
+
+def _view_facts(dump: HourlyViews | PeriodViews, wiki: str) -> dict[str, Any]:
+    return {"source": dump.source, "wiki": wiki, "capitals": capitals_of(wiki)}
 
 
 def _is_staged(dump: Dump, record: StagedDump | None) -> bool:
@@ -91,6 +79,7 @@ def _plan_file(plan: Plan, dump: Dump, manifest: Manifest, wiki: str) -> None:
         unit
         and _is_staged(dump, unit.dumps[0])
         and unit.facts.get("wiki") == facts.get("wiki")
+        and unit.facts.get("capitals", "usual") == facts.get("capitals", "usual")
         and unit.facts.get("cut_by") == facts.get("cut_by")
         and manifest.is_whole(unit)
     ):
@@ -107,7 +96,7 @@ def _describe(dump: Dump, wiki: str) -> tuple[str, dict[str, Any]]:
         case NgramTotals():
             return "totals", {"release": dump.release, "corpus": dump.corpus}
         case PeriodViews():
-            return "views", {"source": dump.source, "wiki": wiki, "is_monthly": dump.is_monthly}
+            return "views", _view_facts(dump, wiki) | {"is_monthly": dump.is_monthly}
         case WikiTable():
             return "wiki", {"wiki": wiki, "table": dump.table, "dumped": str(dump.dumped)}
     raise TypeError(dump)
@@ -153,6 +142,7 @@ def _plan_day(plan: Plan, job: Job, offered: list[HourlyViews], manifest: Manife
     plan.unchanged += len(offered) - len(new) - len(changed) - len(rivals)
     if new and is_whole:
         job.dumps, job.inputs = list(new), {"earlier": manifest.parquet(unit)}
+        job.facts = unit.facts
         plan.jobs.append(job)
 
 

@@ -10,6 +10,7 @@ from pipeline.dumps.names import Dump, NgramShard, NgramTotals, WikiTable, recog
 from pipeline.errors import WordtideError
 from pipeline.settings import Sources
 from pipeline.warehouse.manifest import Manifest
+from pipeline.wikis import database_of
 
 NOT_A_DUMP = "not named like a dump that wordtide uses"
 
@@ -19,6 +20,7 @@ class Found:
     dumps: list[Dump] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # reason -> files
     failures: dict[str, str] = field(default_factory=dict)  # name -> cause
+    is_empty: bool = True  # but for hidden files, such as .gitkeep and .DS_Store
 
 
 def find_dumps(paths: Sequence[Path], sources: Sources) -> Found:
@@ -26,6 +28,7 @@ def find_dumps(paths: Sequence[Path], sources: Sources) -> Found:
     for path in _files(paths, found.failures):
         try:
             dump = recognise(path, sources.corpus)
+            found.is_empty &= path.name.startswith(".")
             if dump is None and not path.exists():  # such as a disk of dumps that is not mounted
                 found.skipped["a link that leads nowhere"] += 1
             elif reason := _skip_reason(dump, sources):
@@ -75,9 +78,14 @@ def _skip_reason(dump: Dump | None, sources: Sources) -> str | None:
                 return f"not from the chosen corpus, {sources.corpus}"
             if sources.release not in (None, dump.release):
                 return f"not from the chosen release, {sources.release}"
-        case WikiTable() if dump.wiki != f"{sources.wiki.replace('-', '_')}wiki":
-            return f"not from the chosen wiki, {sources.wiki} (see [sources] in settings.toml)"
     return None
+
+
+def skip_other_wikis(found: Found, wiki: str) -> None:
+    others = {d for d in found.dumps if isinstance(d, WikiTable) and d.wiki != database_of(wiki)}
+    reason = f"not from the chosen wiki, {wiki} (see [sources] in settings.toml)"
+    found.skipped.update(reason for _ in others)
+    found.dumps = [dump for dump in found.dumps if dump not in others]
 
 
 def refuse_second_corpus(found: Found, manifest: Manifest) -> None:
@@ -106,16 +114,3 @@ def refuse_second_corpus(found: Found, manifest: Manifest) -> None:
                 )
     found.failures.update({dump.name: cause for dump, cause in refused.items()})
     found.dumps = [dump for dump in found.dumps if dump not in refused]
-
-
-def check_sources(manifest: Manifest, sources: Sources) -> None:
-    """Refuse settings that contradict what is staged."""
-    for unit in () if manifest.is_sample else manifest.units.values():
-        if not any(dump.kept for dump in unit.dumps) and unit.kind == "views":
-            continue  # staged for the wrong wiki, it holds nothing to mix up
-        for key, chosen in vars(sources).items():
-            if chosen is not None and unit.facts.get(key, chosen) != chosen:
-                raise WordtideError(
-                    f"This warehouse holds {key} {unit.facts[key]}, but {chosen} is chosen. "
-                    f"Set {key} back under [sources] in settings.toml, or use another warehouse."
-                )

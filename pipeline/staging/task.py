@@ -6,14 +6,19 @@ from typing import TYPE_CHECKING, cast
 
 from pipeline.dumps.lines import LineCounts
 from pipeline.dumps.names import HourlyViews, NgramShard, NgramTotals, PeriodViews, WikiTable
-from pipeline.errors import DamagedDump
+from pipeline.errors import DamagedDump, WordtideError
 from pipeline.staging.plan import Job
+from pipeline.version import reader_version
 from pipeline.warehouse.atomic import unique_name
 from pipeline.warehouse.manifest import Damage, StagedDump, Unit
 from pipeline.warehouse.stamps import Stamp
 
 if TYPE_CHECKING:
     from pipeline.staging.views import ViewsSummary
+
+# A task reserves no more than its input could fill. Where that is too little, it sorts in runs.
+MIN_MEMORY = 80 << 20
+MEMORY_PER_BYTE = 100
 
 
 @dataclass
@@ -26,6 +31,7 @@ class Outcome:
 def run_job(job: Job, drafts: Path, memory: int) -> Outcome:
     # Stamped before it is read, so that a file which is still growing counts as changed later.
     stamps = {dump.name: Stamp.of(dump.path) for dump in job.dumps}
+    memory = min(memory, MIN_MEMORY + MEMORY_PER_BYTE * sum(s.size for s in stamps.values()))
     outcome = Outcome(drafts / f"{unique_name()}.parquet")
     lines: dict[str, LineCounts] = {}
     causes: dict[str, str] = {}
@@ -44,9 +50,13 @@ def run_job(job: Job, drafts: Path, memory: int) -> Outcome:
     for dump in job.dumps:
         stamp = stamps[dump.name]
         if dump.name in causes:
-            outcome.damaged[dump.key] = Damage(dump.name, stamp, causes[dump.name])
+            outcome.damaged[dump.key] = Damage(
+                dump.name, stamp, causes[dump.name], reader_version()
+            )
         elif (counts := lines.get(dump.name)) is not None:
-            tally = (counts.kept, counts.filtered, counts.rejected, counts.samples)
+            tally = (counts.kept, counts.filtered, counts.rejected, counts.samples, counts.lines)
+            if counts.lines != counts.kept + counts.filtered + counts.rejected:
+                raise WordtideError(f"Its {counts.lines:,} lines do not add up; report this.")
             records.append(StagedDump(dump.name, dump.key, str(dump.path), stamp, *tally))
     if records:
         outcome.unit = Unit(

@@ -31,8 +31,11 @@ def move_into_place(draft: Path, target: Path) -> None:
 def write_text(target: Path, text: str) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.draft")
-    draft.write_text(text, encoding="utf-8")
-    move_into_place(draft, target)
+    try:
+        draft.write_text(text, encoding="utf-8")
+        move_into_place(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def write_json(target: Path, value: Any) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import WordtideError
+from pipeline.progress import Progress
 from pipeline.warehouse.atomic import move_into_place, read_json, unique_name, write_json
 from pipeline.warehouse.folder import DATABASE, Warehouse
 
@@ -46,7 +47,7 @@ def _note(path: Path, default: Any) -> Any:
         return default
 
 
-def publish(warehouse: Warehouse, draft: Path, record: dict[str, Any]) -> None:
+def publish(warehouse: Warehouse, draft: Path, record: dict[str, Any], progress: Progress) -> None:
     from pipeline.warehouse.stamps import seal
 
     previous = last_published(warehouse)
@@ -57,23 +58,29 @@ def publish(warehouse: Warehouse, draft: Path, record: dict[str, Any]) -> None:
     write_json(draft / RECORD, {**record, "previous": name})
     seal(draft)
     move_into_place(draft, warehouse.builds / draft.name)
-    point_at(warehouse, draft.name)
+    point_at(warehouse, draft.name, progress)
 
 
-def point_at(warehouse: Warehouse, name: str) -> None:
+def point_at(warehouse: Warehouse, name: str, progress: Progress) -> None:
+    from pipeline.warehouse.rescue import rescue_if_changed
+
+    database = warehouse.builds / name / DATABASE
+    database.chmod(database.stat().st_mode & ~0o222)
     # Each build's file has its own path: DuckDB keeps serving an open path's old content.
     link = warehouse.scratch / unique_name()
     link.symlink_to(Path(warehouse.builds.name, name, DATABASE))
     # The note comes first, so that a full disk fails a run before it has published, not after.
     write_json(warehouse.builds / _CURRENT, name)
+    rescue_if_changed(warehouse, warehouse.database, progress)
     move_into_place(link, warehouse.database)
 
 
-def mend_link(warehouse: Warehouse, build: Path) -> None:
-    """After a copy that did not keep links, or a crash between the note and the link."""
+def mend_link(warehouse: Warehouse, build: Path, progress: Progress) -> None:
+    """After a copy that did not keep links or modes, or a crash between the note and the link."""
     is_noted = _note(warehouse.builds / _CURRENT, None) == build.name
-    if not (is_noted and warehouse.database.is_symlink()):
-        point_at(warehouse, build.name)
+    is_writable = (build / DATABASE).stat().st_mode & 0o222
+    if is_writable or not (is_noted and warehouse.database.is_symlink()):
+        point_at(warehouse, build.name, progress)
 
 
 def _kept_builds(warehouse: Warehouse) -> list[Path]:
@@ -98,7 +105,12 @@ def held_key(warehouse: Warehouse, build: Path) -> str | None:
     return _note(warehouse.builds / _HELD, {}).get(build.name)
 
 
-def roll_back(warehouse: Warehouse) -> str:
+def way_to_rebuild(warehouse: Warehouse, build: Path) -> str:
+    """The command that replaces this build, even if a rollback holds it."""
+    return "`wordtide score --clean`" if held_key(warehouse, build) else "`wordtide score`"
+
+
+def roll_back(warehouse: Warehouse, progress: Progress) -> str:
     """Publish the previous build again. Returns its name."""
     warehouse.must_exist()
     with warehouse.lock():
@@ -112,5 +124,5 @@ def roll_back(warehouse: Warehouse) -> str:
                 "Undo the change and run `wordtide score`."
             )
         write_json(warehouse.builds / _HELD, {name: record["key"]})
-        point_at(warehouse, name)
+        point_at(warehouse, name, progress)
         return name

@@ -12,7 +12,7 @@ from pipeline.measures.catalogue import DESCRIPTIONS
 from pipeline.text import identifier, quoted
 from pipeline.warehouse import sql
 
-_CREATE = re.compile(r"^create (?:or replace )?(table|view|macro) ([\w.]+)", re.MULTILINE)
+_CREATE = re.compile(r"^create (?:or replace )?(table|view|macro) ([$\w.]+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ def defined_in(file: str) -> tuple[str, str]:
     found = _CREATE.search(sql.source(file))
     assert found, f"sql/{file}.sql creates nothing"
     is_table_macro = re.search(r"\sas table$", sql.source(file), re.MULTILINE)
-    return "macro table" if is_table_macro else found[1], found[2]
+    return "macro table" if is_table_macro else found[1], found[2].replace(
+        "$internal", sql.INTERNAL
+    )
 
 
 def column_texts(file: str) -> dict[str, str]:

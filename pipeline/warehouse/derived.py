@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +21,7 @@ import numpy as np
 from pipeline.measures.workers import Workers
 from pipeline.progress import Progress
 from pipeline.text import Sql
+from pipeline.version import code_version
 from pipeline.warehouse import sql
 from pipeline.warehouse.atomic import move_into_place, unique_name
 from pipeline.warehouse.stamps import is_intact, seal
@@ -58,20 +58,20 @@ class Work:
             connection.register(name, relation)
         return connection
 
-    def staged(self, files: Iterable[str]) -> Sql:
+    def staged(self, files: Iterable[str | Path]) -> Sql:
+        """Files named below the warehouse, or derived ones."""
         return sql.parquet(self.warehouse / file for file in files)
-
-
-@cache
-def code_version() -> str:
-    files = sorted(sql.PACKAGE.rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def key_of(*values: object) -> str:
     """A digest that does not change when the warehouse moves."""
     text = json.dumps([code_version(), values], default=_plain)
     return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+def method_key() -> str:
+    """Changes with the code and the SQL by which a term is scored."""
+    return key_of([sql.source(name) for name in (*sql.names("derive"), *sql.names("queries"))])
 
 
 def _plain(value: object) -> object:

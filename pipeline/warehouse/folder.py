@@ -1,12 +1,13 @@
 """The warehouse folder: where things are, its format version, and the writers' lock."""
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline.errors import WordtideError
+from pipeline.errors import WordtideError, despite_full_disk
 from pipeline.warehouse.atomic import read_json, write_json
 
 if TYPE_CHECKING:
@@ -15,8 +16,10 @@ if TYPE_CHECKING:
     from pipeline.settings import Settings
 
 # Raise this, with a migration, whenever staged files, receipts or builds change shape.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DATABASE = "wordtide.duckdb"
+# Beside the staged files, which may have a disk of their own.
+DRAFTS = ".drafts"
 DEFAULT_WAREHOUSE = Path("warehouse")
 WAREHOUSE_VARIABLE = "WORDTIDE_WAREHOUSE"
 
@@ -31,11 +34,12 @@ class Warehouse:
         self.derived = self.root / "derived"
         self.builds = self.root / "builds"
         self.scratch = self.root / "scratch"  # emptied whenever the lock is taken or let go
+        self.rescued = self.root / "rescued"  # databases that a client wrote to
         self.database = self.root / DATABASE
         self._format = self.root / "format.json"
-        self._check_format()
+        self._version = self._checked_format()
 
-    def _check_format(self) -> None:
+    def _checked_format(self) -> int:
         if self.root.is_file():
             raise WordtideError(f"{self.root} is a file. Give the warehouse's folder.")
         try:
@@ -47,6 +51,7 @@ class Warehouse:
                 f"{self.root} has format version {version}, from a newer wordtide; this one reads "
                 f"up to {FORMAT_VERSION}. Upgrade wordtide."
             )
+        return version
 
     @cached_property
     def settings(self) -> "Settings":
@@ -62,12 +67,14 @@ class Warehouse:
         return FileLock(self.root / ".lock", timeout=0)
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
+    def lock(self, only_removes: bool = False) -> Iterator[None]:
         """Hold the warehouse for writing. Readers never take it. It may be nested."""
         if self._lock.is_locked:
             yield
             return
         self._refuse_foreign_folder()
+        if not only_removes:
+            self._refuse_odd_path()
         self.root.mkdir(parents=True, exist_ok=True)
         try:
             self._lock.acquire()
@@ -76,11 +83,14 @@ class Warehouse:
                 f"Another wordtide run is already writing to {self.root}. Try again when it ends."
             ) from None
         try:
-            if not self._format.exists():
-                write_json(self._format, {"format_version": FORMAT_VERSION})
             self.empty_scratch()
-            for folder in (self.scratch, self.dumps, self.vocabularies):
-                folder.mkdir(exist_ok=True)
+            with despite_full_disk() if only_removes else nullcontext():
+                # Earlier formats are read as they are, but their releases cannot read this one.
+                if self._version < FORMAT_VERSION:
+                    write_json(self._format, {"format_version": FORMAT_VERSION})
+                    self._version = FORMAT_VERSION
+                for folder in (self.scratch, self.dumps, self.vocabularies):
+                    folder.mkdir(exist_ok=True)
             yield
         finally:
             self.empty_scratch()
@@ -89,7 +99,8 @@ class Warehouse:
     def empty_scratch(self) -> None:
         import shutil
 
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        for folder in (self.scratch, self.staged / DRAFTS, self.sample / DRAFTS):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def must_exist(self) -> None:
         """For commands that would otherwise take a mistyped path for a new warehouse."""
@@ -98,6 +109,12 @@ class Warehouse:
                 f"There is no warehouse in {self.root}. "
                 "Give its folder with --warehouse, or start one with `wordtide ingest`."
             )
+
+    def _refuse_odd_path(self) -> None:
+        for path in (self.root, self.root.resolve()):
+            if found := re.search(r"[?\\\ud800-\udfff]", str(path)):
+                what = f"a {found[0]}" if found[0].isascii() else "bytes that are not UTF-8"
+                raise WordtideError(f"DuckDB cannot write below {path}, which has {what}. Move it.")
 
     def _refuse_foreign_folder(self) -> None:
         """Runs delete from these folders, so they must be wordtide's own."""

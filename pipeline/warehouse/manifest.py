@@ -1,7 +1,8 @@
 """What is staged.
 
 A unit is one Parquet file in a folder of its own, beside `receipt.json`, which names it and the
-dumps it came from. A unit is one dump, or one day of hourly dumps. Writing the receipt commits it.
+dumps it came from. A unit is one dump, or one day of hourly dumps. Writing the receipt commits it,
+and renaming the receipt forgets it, which needs no room on the disk.
 """
 
 import json
@@ -13,12 +14,15 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pipeline.errors import WordtideError
+from pipeline.errors import WordtideError, despite_full_disk
+from pipeline.version import reader_version
 from pipeline.warehouse.atomic import move_into_place, read_json, write_json, write_text
 from pipeline.warehouse.folder import Warehouse
 from pipeline.warehouse.stamps import Stamp
+from pipeline.wikis import wiki_named
 
 RECEIPT = "receipt.json"
+_FORGOTTEN_RECEIPT = "forgotten"
 # Its presence also records that the warehouse has had a real dump.
 _NOTICE = "README.txt"
 _NOTICE_TEXT = "This may be your only copy of the data. Remove dumps with `wordtide forget`.\n"
@@ -34,6 +38,11 @@ class StagedDump:
     filtered: int
     rejected: int
     samples: list[str]
+    lines: int
+
+    @property
+    def checksum(self) -> str:
+        return self.stamp.checksum
 
 
 @dataclass
@@ -51,12 +60,37 @@ class Unit:
         """Changes when the staged content does, and only then."""
         return f"{self.id}/{self.stamp.checksum}"
 
+    @property
+    def has_data(self) -> bool:
+        return any(dump.kept for dump in self.dumps)
+
+    def hours_with_views(self) -> dict[str, set[int]]:
+        """By ISO date. A day without a single view of a whole wiki is missing, not quiet."""
+        days = self.days.items()
+        return {day: set(seen["hours"]) for day, seen in days if seen["desktop"] + seen["mobile"]}
+
 
 @dataclass
 class Damage:
     name: str
     stamp: Stamp
     cause: str
+    reader: str = ""  # the `reader_version` that found it
+
+    @property
+    def is_current(self) -> bool:
+        """Other code or libraries may have been at fault themselves."""
+        return self.reader == reader_version()
+
+
+@dataclass
+class Copy:
+    """Another file with the name of a staged dump."""
+
+    path: str
+    stamp: Stamp
+    beside: str  # the checksum of the file that was chosen
+    is_same: bool  # in its unpacked content
 
 
 class Manifest:
@@ -68,8 +102,8 @@ class Manifest:
         self.in_use: set[str] = set()  # versions of units that outlive their replacement
         self._saved: dict[str, str] = {}
         # Unlike rglob, os.walk passes over a folder that a writer removes in the meantime.
-        folders = [folder for folder, _, names in os.walk(root) if RECEIPT in names]
-        for receipt in sorted(Path(folder, RECEIPT) for folder in folders):
+        folders = [(Path(folder), names) for folder, _, names in os.walk(root)]
+        for receipt in sorted(folder / RECEIPT for folder, names in folders if RECEIPT in names):
             try:
                 text = receipt.read_text(encoding="utf-8")
                 unit = _unit_from(json.loads(text))
@@ -80,10 +114,14 @@ class Manifest:
             else:
                 self.units[unit.id], self._saved[unit.id] = unit, text
         self.damaged = {
-            key: Damage(found["name"], Stamp(**found["stamp"]), found["cause"])
-            for key, found in self._notes("damaged.json", {}).items()
+            key: Damage(**_stamped(found)) for key, found in self._notes("damaged.json", {}).items()
+        }
+        self.copies = {
+            key: [Copy(**_stamped(copy)) for copy in found]
+            for key, found in self._notes("copies.json", {}).items()
         }
         self.forgotten: list[str] = self._notes("forgotten.json", [])
+        self._half_forgotten = [folder for folder, names in folders if _FORGOTTEN_RECEIPT in names]
 
     def _notes(self, name: str, default: Any) -> Any:
         try:
@@ -118,19 +156,34 @@ class Manifest:
             if Stamp.of(self.parquet(unit)).checksum != unit.stamp.checksum:
                 os.utime(self.parquet(unit))
 
-    def dump_keys(self) -> set[str]:
-        return self.staged_keys() | set(self.damaged)
+    def fact(self, key: str) -> Any:
+        """The corpus or release, of which a warehouse holds one."""
+        return next((unit.facts[key] for unit in self.units.values() if key in unit.facts), None)
 
-    def staged_keys(self) -> set[str]:
-        return {dump.key for unit in self.units.values() for dump in unit.dumps}
+    @property
+    def wiki(self) -> str | None:
+        """Views that were staged for a wrong wiki hold nothing, and so bind to nothing."""
+        held = (unit for unit in self.units.values() if unit.kind == "wiki" or unit.has_data)
+        return next((unit.facts["wiki"] for unit in held if "wiki" in unit.facts), None)
+
+    def views_of(self, wiki: str) -> list[Unit]:
+        return [unit for unit in self.of_kind("views") if unit.facts["wiki"] == wiki]
+
+    def staged_dumps(self) -> dict[str, StagedDump]:
+        return {dump.key: dump for unit in self.units.values() for dump in unit.dumps}
+
+    def view_hours(self) -> dict[str, dict[str, set[int]]]:
+        """By source and ISO date, the hours that are staged."""
+        found: dict[str, dict[str, set[int]]] = {}
+        for unit in self.of_kind("views"):
+            for day, hours in unit.hours_with_views().items():
+                found.setdefault(unit.facts["source"], {}).setdefault(day, set()).update(hours)
+        return found
 
     def view_days(self) -> set[date]:
         """Days that one source covers in full."""
-        hours: dict[tuple[str, str], set[int]] = {}
-        for unit in self.of_kind("views"):
-            for day, coverage in unit.days.items():
-                hours.setdefault((day, unit.facts["source"]), set()).update(coverage["hours"])
-        return {date.fromisoformat(day) for (day, _), seen in hours.items() if len(seen) == 24}
+        days = (day for source in self.view_hours().values() for day in source.items())
+        return {date.fromisoformat(day) for day, hours in days if len(hours) == 24}
 
     def commit(self, unit: Unit, draft: Path) -> None:
         """Put a finished Parquet file in place of the unit's earlier one."""
@@ -165,14 +218,33 @@ class Manifest:
         if self.damaged:
             self._save_damage()
 
+    def save_copies(self) -> None:
+        if self.copies:
+            write_text(self.root / "copies.json", json.dumps(self.copies, default=vars))
+
     def forget(self, unit_ids: Iterable[str], names: set[str]) -> None:
-        """Remove units. `names` are dumps whose loss the next build is to accept."""
-        self._save_forgotten({*self.forgotten, *names})
-        self.clear_damage([key for key, damage in self.damaged.items() if damage.name in names])
+        """Remove units, and the memory that the dumps with these names are damaged."""
         for id in unit_ids:
-            (self.root / id / RECEIPT).unlink()
-            shutil.rmtree(self.root / id)
-            self.units.pop(id, None)
+            (self.root / id / RECEIPT).rename(self.root / id / _FORGOTTEN_RECEIPT)
+            self._half_forgotten.append(self.root / id)
+            del self.units[id]
+        with despite_full_disk():
+            self.finish_forgetting()
+        self.clear_damage([key for key, damage in self.damaged.items() if damage.name in names])
+
+    def finish_forgetting(self) -> None:
+        """For writers, after a `forget` that was killed. The data go first, to make room."""
+        if not self._half_forgotten:
+            return
+        names = set(self.forgotten)
+        for folder in self._half_forgotten:
+            for file in folder.glob("*.parquet"):
+                file.unlink()
+            receipt = read_json(folder / _FORGOTTEN_RECEIPT, {"dumps": []})
+            names.update(dump["name"] for dump in receipt["dumps"])
+        self._save_forgotten(names)  # so that the next build accepts their loss
+        while self._half_forgotten:
+            shutil.rmtree(self._half_forgotten.pop())
 
     def _save(self, unit: Unit) -> None:
         text = json.dumps(unit, default=vars)
@@ -199,6 +271,16 @@ def start_real_data(warehouse: Warehouse) -> None:
     shutil.rmtree(warehouse.sample, ignore_errors=True)
 
 
+def _stamped(found: dict[str, Any]) -> dict[str, Any]:
+    return found | {"stamp": Stamp(**found["stamp"])}
+
+
 def _unit_from(found: dict[str, Any]) -> Unit:
-    dumps = [StagedDump(**{**dump, "stamp": Stamp(**dump["stamp"])}) for dump in found["dumps"]]
-    return Unit(**{**found, "dumps": dumps, "stamp": Stamp(**found["stamp"])})
+    # Format 1 did not count lines apart from their fates, and took a wiki's code as it was typed.
+    dumps = [
+        StagedDump(**{"lines": dump["kept"] + dump["filtered"] + dump["rejected"]} | _stamped(dump))
+        for dump in found["dumps"]
+    ]
+    if "wiki" in (facts := found["facts"]):
+        facts["wiki"] = wiki_named(facts["wiki"])
+    return Unit(**{**_stamped(found), "dumps": dumps})

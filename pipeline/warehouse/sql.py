@@ -8,13 +8,16 @@ from string import Template
 
 import duckdb
 
-from pipeline.text import Sql, literal
+from pipeline.text import Sql, identifier, literal
+from pipeline.version import PACKAGE
 
 Connection = duckdb.DuckDBPyConnection
-PACKAGE = Path(__file__).resolve().parents[1]
 # A checkout's own folder comes first: an editable install keeps a stale copy in the package.
 _CHECKOUT = PACKAGE.parent / "sql"
 SQL_DIR = _CHECKOUT if (_CHECKOUT / "macros").is_dir() else PACKAGE / "sql"
+# DuckDB names a database after its file, and cannot tell a database from a schema of the same
+# name. No file can have this one. The files in sql/ write it as $internal.
+INTERNAL = identifier("wordtide/internal")
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
 
 
@@ -30,7 +33,7 @@ def names(folder: str = "") -> list[str]:
 
 def filled(name: str, /, **values: object) -> Sql:
     """A file's SQL, with each `$name` replaced by that value as a literal."""
-    template = Template(source(name))
+    template, values = Template(source(name)), {"internal": INTERNAL, **values}
     return Sql(
         template.substitute({key: literal(values[key]) for key in template.get_identifiers()})
     )
@@ -65,7 +68,7 @@ def connect(memory: int, threads: int, spill: Path) -> Connection:
 
 def define(connection: Connection, name: str, /, **values: object) -> None:
     """Run a file that creates a table, view or macro."""
-    connection.execute("create schema if not exists internal").execute(filled(name, **values))
+    connection.execute(f"create schema if not exists {INTERNAL}").execute(filled(name, **values))
 
 
 def copy_to(connection: Connection, query: str, target: Path) -> None:

@@ -57,8 +57,10 @@ def seal(draft: Path) -> None:
     (draft / SEAL).write_text(json.dumps(stamps, default=vars))
 
 
-def is_intact(folder: Path, only: str | None = None, saves_times: bool = True) -> bool:
-    """Whether a folder's files, or `only` one of them, are as they were sealed.
+def is_intact(
+    folder: Path, only: str | None = None, saves_times: bool = True, at: Path | None = None
+) -> bool:
+    """Whether a folder's files, or `only` one of them or its copy `at`, are as they were sealed.
 
     Saving a copy's new times spares the next run from reading it. That needs the writers' lock.
     """
@@ -67,7 +69,7 @@ def is_intact(folder: Path, only: str | None = None, saves_times: bool = True) -
         return False
     times = [stamp.modified_ns for stamp in stamps.values()]
     names = [only] if only else stamps
-    if not all(name in stamps and stamps[name].matches(folder / name) for name in names):
+    if not all(name in stamps and stamps[name].matches(at or folder / name) for name in names):
         return False
     if saves_times and times != [stamp.modified_ns for stamp in stamps.values()]:
         write_text(folder / SEAL, json.dumps(stamps, default=vars))

@@ -1,6 +1,6 @@
 -- Terms whose counts are negative or do not span the years, or whose vectors are not finite.
 select word
-from internal.book_terms
+from $internal.book_terms
 where
     word = ''
     or len(counts) <> (select count(*) from years)

@@ -2,4 +2,4 @@
 select day
 from days
 group by day
-having count(*) > 1 or min(hours) < 1 or max(hours) > 24
+having count(*) > 1 or bool_or(hours not between 0 and 24 or (hours = 0) <> (total_views is null))

@@ -4,7 +4,7 @@ select
     measure,
     word,
     count(*) filter (rank <= $k) as ranked
-from internal.neighbour_rows
+from $internal.neighbour_rows
 group by measure, word
 having
     -- Past k, only those that move up when inflections are left out are kept.

@@ -22,7 +22,7 @@ stored as (
             or greatest(cooccurrence, jaccard, dice, overlap) > 1
             or not isfinite(pmi)
         ) as is_wrong
-    from internal.pair_rows
+    from $internal.pair_rows
     group by vocabulary
 )
 

@@ -5,3 +5,4 @@ select
     served.views
 from $served as served
 inner join titles on served.title = titles.title
+where served.is_upper_cased or not titles.is_upper_cased

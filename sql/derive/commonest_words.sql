@@ -1,6 +1,7 @@
--- One row per commonest word, in rank order.
-select word
-from $shard_words
-group by word
-order by sum(match_count) desc, word asc
+-- One row per commonest word, in rank order. A token that folding changes is counted as its word.
+select shards.word
+from $shard_words as shards
+anti join $folded as folded on shards.word = folded.token
+group by shards.word
+order by sum(shards.match_count) desc, shards.word asc
 limit $size

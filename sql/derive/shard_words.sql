@@ -1,4 +1,4 @@
--- One row per letter-only word in a 1-gram shard, with its matches in the years that count.
+-- One row per word in a 1-gram shard, with its matches in the years that count.
 -- The list has a 1 for each of those, from the first year on.
 select
     word,
@@ -12,6 +12,6 @@ select
         )
     )::bigint as match_count
 from $unigrams
--- Terms are looked up in their composed form, so no other could be asked for.
-where regexp_full_match(word, '\pL[\pL\pM]*') and word = nfc_normalize(word)
+-- Letters, and between them a hyphen, an apostrophe, a joiner, or Hebrew's or Catalan's own marks.
+where regexp_full_match(word, '\pL[\pL\pM]*([-''\x{200C}\x{200D}\x{5BE}\x{5F3}\x{5F4}·][\pL\pM]+)*')
 group by word

@@ -1,5 +1,5 @@
 -- The dynamic time warping distance between two prepared series.
-create or replace macro internal.distance(one, other) as
+create or replace macro $internal.distance(one, other) as
 -- costs[k] is the best path so far on the k-th diagonal of the band. Each step is an
 -- anti-diagonal, which meets every other diagonal; list_reduce wants it to be a list as well.
 case

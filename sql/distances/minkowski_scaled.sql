@@ -1,5 +1,5 @@
 -- The Minkowski distance between two prepared series, for a p at which plain powers overflow.
-create or replace macro internal.distance(one, other) as
+create or replace macro $internal.distance(one, other) as
 -- A list of one item, transformed, gives a name to a value that is then worked out only once.
 list_transform(
     [list_max(list_transform(one, lambda x, i: abs(x - other[i])::double))],

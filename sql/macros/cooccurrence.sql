@@ -9,8 +9,8 @@ create or replace macro cooccurrence(a, b, first_year, last_year, period) as tab
 -- noqa: disable=LT02
 with asked (word_a, word_b, from_year, until_year, length) as not materialized (
     select
-        internal.word_of(a),
-        internal.word_of(b),
+        $internal.word_of(a),
+        $internal.word_of(b),
         first_year,
         last_year,
         case when period >= 1 then period else error('A period is at least 1 year.') end
@@ -18,8 +18,8 @@ with asked (word_a, word_b, from_year, until_year, length) as not materialized (
 
 counted as not materialized (
     select
-        internal.periods_of($years, asked.from_year, asked.until_year, asked.length) as known,
-        internal.periods_of(
+        $internal.periods_of($years, asked.from_year, asked.until_year, asked.length) as known,
+        $internal.periods_of(
             list_concat(forward.years, backward.years),
             asked.from_year,
             asked.until_year,
@@ -30,17 +30,17 @@ counted as not materialized (
         books_a.has_all_bigrams and books_b.has_all_bigrams as is_complete,
         [
             case
-                when books_a.word is null then internal.why_unknown(asked.word_a) else
+                when books_a.word is null then $internal.why_unknown(asked.word_a) else
                     books_a.bigrams_reason
             end,
             case
-                when books_b.word is null then internal.why_unknown(asked.word_b) else
+                when books_b.word is null then $internal.why_unknown(asked.word_b) else
                     books_b.bigrams_reason
             end
         ] as reasons
     from asked
-    left join internal.book_terms as books_a on asked.word_a = books_a.word
-    left join internal.book_terms as books_b on asked.word_b = books_b.word
+    left join $internal.book_terms as books_a on asked.word_a = books_a.word
+    left join $internal.book_terms as books_b on asked.word_b = books_b.word
     left join bigrams as forward
         on asked.word_a = forward.first_word and asked.word_b = forward.second_word
     left join bigrams as backward
@@ -50,7 +50,7 @@ counted as not materialized (
 judged as not materialized (
     select
         len(known) as periods,
-        internal.periods_seen(
+        $internal.periods_seen(
             len(list_intersect(together, known)), is_seen, are_known, is_complete
         ) as periods_together,
         is_complete,
@@ -65,6 +65,6 @@ select
     periods_together is not null and not is_complete as is_partial,
     case
         when periods = 0 then 'no year of the window has a total'
-        when periods_together is null then internal.sentences(reasons)
+        when periods_together is null then $internal.sentences(reasons)
     end as reason
 from judged

@@ -1,4 +1,5 @@
--- Always one row: every measure for two lexicon terms, in any order or letter case.
+-- Always one row: every measure for two lexicon terms, in any order or letter case. It holds
+--     one article for each word; where capitals name another, page views are left out.
 -- percentile: The share of random pairs, in percent, with a lower score under the default measure
 -- books_distance: The distance between the yearly series
 -- views_distance: The distance between the daily series
@@ -14,11 +15,13 @@
 create or replace macro pair(a, b) as table
 -- The arguments are bound first, without aliases: a column or alias would capture their names.
 -- noqa: disable=LT02
-with asked (position, word_a, word_b) as not materialized (
+with asked (position, typed_a, typed_b, word_a, word_b) as not materialized (
     select
         0,
-        internal.word_of(a),
-        internal.word_of(b)
+        a,
+        b,
+        $internal.word_of(a),
+        $internal.word_of(b)
 )
 
 select * exclude (position) from $answers

@@ -11,8 +11,8 @@ create or replace macro pair_history(a, b, width := 50, step := 10, period := $p
 -- noqa: disable=LT02
 with asked (term_a, term_b, span, stride, period_years) as (
     select
-        internal.word_of(a),
-        internal.word_of(b),
+        $internal.word_of(a),
+        $internal.word_of(b),
         case when width >= 2 then width else error('A window is at least 2 years wide.') end,
         case when step >= 1 then step else error('A step is at least 1 year.') end,
         period
@@ -44,8 +44,8 @@ shares as (
         books_b.counts[years.position] / years.total_matches as share_b
     from windows
     inner join years on years.year between windows.window_start and windows.window_end
-    inner join internal.book_terms as books_a on windows.term_a = books_a.word
-    inner join internal.book_terms as books_b on windows.term_b = books_b.word
+    inner join $internal.book_terms as books_a on windows.term_a = books_a.word
+    inner join $internal.book_terms as books_b on windows.term_b = books_b.word
 ),
 
 series as (
@@ -63,8 +63,8 @@ prepared as (
     select
         window_start,
         pearson,
-        internal.prepared(series_a) as prepared_a,
-        internal.prepared(series_b) as prepared_b,
+        $internal.prepared(series_a) as prepared_a,
+        $internal.prepared(series_b) as prepared_b,
         2 * pow(len(series_a), $bound_power) as bound
     from series
 )
@@ -72,8 +72,8 @@ prepared as (
 select
     windows.window_start as first_year,
     windows.window_end as last_year,
-    internal.clip(
-        10 * (1 - internal.distance(prepared.prepared_a, prepared.prepared_b) / prepared.bound),
+    $internal.clip(
+        10 * (1 - $internal.distance(prepared.prepared_a, prepared.prepared_b) / prepared.bound),
         0,
         10
     ) as twsr_books,

@@ -1,6 +1,6 @@
 -- The share of random pairs, in percent, that score lower under a measure.
 create or replace macro percentile(of_measure, score) as
-internal.percentile_of(
+$internal.percentile_of(
     score,
     (
         -- Renamed, so that an argument called measure is not taken for this table's column.

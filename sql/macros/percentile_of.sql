@@ -1,5 +1,5 @@
 -- The share of random pairs, in percent, that score lower, from a measure's random_scores.
-create or replace macro internal.percentile_of(score, scores) as
+create or replace macro $internal.percentile_of(score, scores) as
 case
     when score is not null and len(scores) > 0
         then ($percents::double[])[

@@ -1,5 +1,5 @@
 -- A series that is not flat, as the build's metric compares it: ranked, centred and scaled.
-create or replace macro internal.prepared(series) as
+create or replace macro $internal.prepared(series) as
 -- A list of one item, transformed, gives a name to a value that is then worked out only once.
 list_transform(
     list_transform(

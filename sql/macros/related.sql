@@ -6,7 +6,7 @@ as table
 -- noqa: disable=LT02
 with asked (asked_word, asked_k, keeps_inflections, asked_measure) as not materialized (
     select
-        internal.word_of(word),
+        $internal.word_of(word),
         k,
         inflections,
         case
@@ -25,7 +25,7 @@ ranked as not materialized (
         asked.asked_k,
         asked.asked_measure
     from asked
-    inner join internal.neighbour_rows as stored
+    inner join $internal.neighbour_rows as stored
         on asked.asked_word = stored.word and asked.asked_measure = stored.measure
 )
 
@@ -33,7 +33,7 @@ select
     ranked.rank,
     ranked.neighbour,
     ranked.score,
-    internal.percentile_of(ranked.score, measures.random_scores) as percentile
+    $internal.percentile_of(ranked.score, measures.random_scores) as percentile
 from ranked
 inner join measures on ranked.asked_measure = measures.measure
 where ranked.rank <= least(ranked.asked_k, $k)

@@ -17,7 +17,7 @@ with counted as not materialized (
 
 select
     * exclude (are_known, is_complete, shared, either),
-    internal.periods_seen(periods_together, together_count is not null, are_known, is_complete)
+    $internal.periods_seen(periods_together, together_count is not null, are_known, is_complete)
     / nullif($periods, 0) as cooccurrence,
     -- "a b a" holds the pair twice, so it can outnumber the rarer word: hence the caps.
     shared / greatest(either - shared, shared) as jaccard,

@@ -7,6 +7,6 @@ select
     build.last_day,
     strftime(build.built_at, '%Y-%m-%dT%H:%M:%SZ') as built_at,
     (select count(*) from years) as year_count,
-    (select count(*) from days) as day_count,
-    (select count(*) filter (not days.is_usable) from days) as unusable_days
+    (select count(days.total_views) from days) as day_count,
+    (select count(days.total_views) filter (not days.is_usable) from days) as unusable_days
 from build

@@ -36,5 +36,5 @@ select
         ),
         false
     ) as is_partial,
-    internal.sentences(reasons) as reason
+    $internal.sentences(reasons) as reason
 from scored

@@ -18,15 +18,21 @@ select
     views_b.senses as senses_b,
     [
         case
-            when books_a.word is null then internal.why_unknown(pairs.word_a)
+            when books_a.word is null then $internal.why_unknown(pairs.word_a)
             else books_a.books_reason
         end,
         case
-            when books_b.word is null then internal.why_unknown(pairs.word_b)
+            when books_b.word is null then $internal.why_unknown(pairs.word_b)
             else books_b.books_reason
         end,
-        views_a.views_reason,
-        views_b.views_reason,
+        case
+            when views_a.word is null and books_a.word is not null then $other_article
+            else views_a.views_reason
+        end,
+        case
+            when views_b.word is null and books_b.word is not null then $other_article
+            else views_b.views_reason
+        end,
         books_a.context_reason,
         books_b.context_reason,
         case when coalesce(seen.periods_together, 0) = 0 then books_a.bigrams_reason end,
@@ -43,8 +49,8 @@ select
 from $pairs as pairs
 left join $book_terms as books_a on pairs.word_a = books_a.word
 left join $book_terms as books_b on pairs.word_b = books_b.word
-left join $view_terms as views_a on pairs.word_a = views_a.word
-left join $view_terms as views_b on pairs.word_b = views_b.word
+left join $view_terms as views_a on $is_article_a
+left join $view_terms as views_b on $is_article_b
 left join $cooccurrences as seen
     on
         least(pairs.word_a, pairs.word_b) = seen.word_a

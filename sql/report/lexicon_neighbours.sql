@@ -4,6 +4,6 @@ select
     terms.place,
     stored.plain_rank,
     stored.neighbour
-from internal.neighbour_rows as stored
+from $internal.neighbour_rows as stored
 inner join report_terms as terms on stored.word = terms.word
 where stored.plain_rank <= $k

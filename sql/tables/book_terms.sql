@@ -15,7 +15,7 @@
 -- book_series: The yearly series as the metric compares it
 -- books: Unit vector of its co-movement in books
 -- context: Unit vector of its company in 2-grams
-create table internal.book_terms (
+create table $internal.book_terms (
     cohort varchar not null,
     word varchar primary key,
     stem varchar not null,

@@ -8,11 +8,12 @@
 -- corpus: The Ngram corpus
 -- release: The Ngram release
 -- wiki: The Wikipedia whose views are loaded
+-- language: The language by which words are folded and stemmed
 -- first_year: The first loaded year
 -- last_year: The last loaded year
 -- first_day: The first loaded day
 -- last_day: The last loaded day
--- is_desktop_only: Whether mobile views are left out, because some day of the window lacks them
+-- is_desktop_only: Whether no loaded day counts mobile views
 -- default_measure: What related ranks by, and what the percentile of pair refers to
 -- settings: The settings that shape scores, as JSON
 create table build (
@@ -31,5 +32,6 @@ create table build (
     last_day date,
     is_desktop_only boolean,
     default_measure varchar not null,
-    settings varchar not null
+    settings varchar not null,
+    language varchar not null
 )

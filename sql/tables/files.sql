@@ -1,6 +1,6 @@
 -- One row per ingested dump.
 -- name: Its published name; for 2020 Ngrams, with its release and corpus
--- lines: All its lines: kept + filtered + rejected
+-- lines: All its lines, counted apart; each is kept, filtered or rejected
 -- kept: Lines whose counts are staged
 -- filtered: Lines left out by design, such as tagged n-grams and other wikis
 -- rejected: Malformed lines

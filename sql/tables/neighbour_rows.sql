@@ -1,6 +1,6 @@
 -- One row per measure, word and neighbour in the top k, with or without inflections.
 -- plain_rank: The rank when the word's own inflections are left out; NULL for an inflection
-create table internal.neighbour_rows (
+create table $internal.neighbour_rows (
     measure varchar not null,
     word varchar not null,
     rank integer not null,

@@ -5,4 +5,4 @@ select
     second_word,
     match_count,
     years
-from internal.bigram_rows
+from $internal.bigram_rows

@@ -8,5 +8,5 @@ select
     neighbour,
     score,
     plain_rank is null as is_inflection
-from internal.neighbour_rows
+from $internal.neighbour_rows
 where rank <= $k

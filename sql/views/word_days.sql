@@ -1,5 +1,5 @@
 -- One row per term whose article has views and loaded day.
--- views: Views of the article and its redirects, as counted
+-- views: Views of the article and its redirects, as counted; NULL if the day has no data
 -- z: The standardised views, scaled to 24 hours and levelled across sources; NULL outside the
 --     window, on unusable days, and for a flat series
 create or replace view word_days as
@@ -11,13 +11,13 @@ with counted as (
         deviation,
         unnest(counts) as views,
         generate_subscripts(counts, 1) as position
-    from internal.view_terms
+    from $internal.view_terms
 )
 
 select
     counted.word,
     days.day,
-    counted.views,
+    case when days.hours > 0 then counted.views end as views,
     (counted.views * 24 / days.hours * counted.levels[days.regime + 1] - counted.mean)
     / counted.deviation as z
 from counted

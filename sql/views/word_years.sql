@@ -10,7 +10,7 @@ with counted as (
         deviation,
         unnest(counts) as match_count,
         generate_subscripts(counts, 1) as position
-    from internal.book_terms
+    from $internal.book_terms
 )
 
 select

@@ -14,5 +14,5 @@ select
     views.has_views,
     books.stem,
     views.senses
-from internal.book_terms as books
-inner join internal.view_terms as views on books.word = views.word
+from $internal.book_terms as books
+inner join $internal.view_terms as views on books.word = views.word

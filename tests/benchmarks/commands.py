@@ -10,6 +10,7 @@ from datetime import date
 import duckdb
 import numpy as np
 
+from pipeline.warehouse.sql import INTERNAL
 from tests import dumps
 from tests.benchmarks.harness import WORDTIDE, Result, Timing, timed
 from tests.benchmarks.scale import slowest_steps
@@ -73,7 +74,7 @@ def words_of(root):
 def lookups(root, random):
     drawn = random.choice(words_of(root), (LOOKUPS, 2))
     queries = {
-        "key": "select match_count from internal.book_terms where word = '{}'",
+        "key": f"select match_count from {INTERNAL}.book_terms where word = '{{}}'",
         "`pair(a, b)`": "select * from pair('{}', '{}')",
         "`related(w)`": "select * from related('{}')",
     }

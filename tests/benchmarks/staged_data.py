@@ -135,5 +135,5 @@ def _commit(manifest, kind, name, facts, schema, groups, days=None):
             writer.write_table(table := pa.table(group, schema))
             rows += len(table)
     stamp = Stamp.of(draft)
-    dump = StagedDump(f"{kind}-{name}", f"{kind}-{name}", "generated", stamp, rows, 0, 0, [])
+    dump = StagedDump(f"{kind}-{name}", f"{kind}-{name}", "generated", stamp, rows, 0, 0, [], rows)
     manifest.commit(Unit(f"{kind}/{name}", kind, facts, [dump], stamp, days or {}), draft)

@@ -12,7 +12,7 @@ PAGE = ROOT / "docs" / "sql-reference.md"
 INTRODUCTION = """# SQL reference
 
 Generated from the COMMENTs in the database. See [SQL recipes](sql.md) for examples, and
-[Measures](measures.md) for the scores. The schema `internal` is not for your queries.
+[Measures](measures.md) for the scores. The schema `wordtide/internal` is not for your queries.
 """
 # Each macro's signature, and a call of it if it gives a table.
 MACROS = {

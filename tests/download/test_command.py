@@ -151,7 +151,10 @@ def test_pagelinks_is_kept_until_the_tables_that_cut_it_are_in(warehouse, site):
     }
     bodies = {t: gzip.compress(sql_dump(t, names, [[row]])) for t, (names, row) in tables.items()}
     publish_run(site, "20240501", bodies)
-    site.faults["enwiki/20240501/enwiki-20240501-page_props.sql.gz"] = [answer(403)]
+    site.faults["enwiki/20240501/enwiki-20240501-page_props.sql.gz"] = [
+        lambda head: head,
+        answer(403),
+    ]
     assert run(warehouse, "wiki", "--senses", "--discard").exit_code == 1
     assert on_disk(warehouse) == ["enwiki-20240501-pagelinks.sql.gz"]
     assert run(warehouse, "wiki", "--senses", "--discard").exit_code == 0
@@ -228,7 +231,9 @@ def test_a_full_disk_ends_the_run(warehouse, site, monkeypatch):
 def test_each_night_fetches_only_the_new_days(warehouse, make_warehouse, site, discard):
     run(warehouse, "views", "--from", "2024-05-01", "--to", "2024-05-01", "--discard")
     site.files[date(2024, 5, 1).strftime(MONTHLY)] = VIEWS
-    warehouse = make_warehouse(f'contact = "me"\nviews_from = 2024-05-01\ndiscard = {discard}')
+    warehouse = make_warehouse(
+        f'contact = "me@example.org"\nviews_from = 2024-05-01\ndiscard = {discard}'
+    )
     assert nightly(warehouse) == nightly(warehouse) == []  # 2 June is not published yet
     assert len(site.fetched()) == len(set(site.fetched())) == 32
     site.files[date(2024, 6, 2).strftime(DAILY)] = VIEWS
@@ -242,7 +247,7 @@ def test_the_nightly_fetch_is_off_by_default(warehouse, site):
 
 def test_the_nightly_fetch_returns_its_failures(warehouse, make_warehouse, site):
     site.faults["pageview_complete/2024/2024-06/"] = [answer(503)] * 7
-    (failure,) = nightly(make_warehouse('contact = "me"\nviews_from = 2024-06-01'))
+    (failure,) = nightly(make_warehouse('contact = "me@example.org"\nviews_from = 2024-06-01'))
     assert "503" in failure
 
 

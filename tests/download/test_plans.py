@@ -61,7 +61,7 @@ def test_a_monthly_file_can_be_barred_from_repeating_days(site, views):
     publish(site, DAILY, "2024-01-01", 60)
     publish(site, MONTHLY, "2024-01-01", 60, size=75)
     held = Holdings(days={date(2024, 1, 1)})
-    chosen = names(views("2024-01-01", "2024-02-29", held, whole_months_only=True))
+    chosen = names(views("2024-01-01", "2024-02-29", held, is_nightly=True))
     january = [f"pageviews-202401{day:02}-user.bz2" for day in range(2, 32)]
     assert chosen == [*january, "pageviews-202402-user.bz2"]
 
@@ -73,13 +73,16 @@ def test_a_damaged_monthly_file_gives_way_to_daily_ones(site, views):
     assert names(views("2024-01-05", "2024-01-05", held)) == ["pageviews-20240105-user.bz2"]
 
 
-def test_ez_days_need_the_next_days_file(site, views):
+def test_an_ez_day_needs_the_next_days_file_but_a_month_does_not(site, views):
     publish(site, EZ_DAILY, "2012-10-01", 100)
     publish(site, EZ_MONTHLY, "2012-10-01", 100, size=75)
     publish(site, DAILY, "2012-10-01", 100, size=20)
     assert names(views("2012-10-31", "2012-11-30")) == [
         "pagecounts-2012-10-31.bz2",
         "pagecounts-2012-11-views-ge-5.bz2",
+    ]
+    assert names(views("2012-11-30", "2012-11-30")) == [
+        "pagecounts-2012-11-30.bz2",
         "pagecounts-2012-12-01.bz2",
     ]
     assert names(views("2012-11-01", "2012-11-20")) == ["pagecounts-2012-11-views-ge-5.bz2"]
@@ -209,10 +212,10 @@ def test_wiki_tables_come_from_the_latest_run_that_finished_them_all(site, clien
     publish_run(site, "20240520", bodies, unfinished=["pagelinks"])
     site.files["enwiki/20240601/index.html"] = b"just begun"
     site.faults["enwiki/20240520/dumpstatus.json"] = [answer(200)]
-    redirects = plan_wiki(client, site.url, "en", with_senses=False)
+    redirects = plan_wiki(client, site.url, Holdings(), with_senses=False)
     assert names(redirects) == ["enwiki-20240520-page.sql.gz", "enwiki-20240520-redirect.sql.gz"]
     assert redirects.remotes[0].checksum.digest == hashlib.sha1(b"rows").hexdigest()
-    senses = plan_wiki(client, site.url, "en", with_senses=True)
+    senses = plan_wiki(client, site.url, Holdings(), with_senses=True)
     assert names(senses) == [f"enwiki-20240501-{table}.sql.gz" for table in WIKI_TABLES]
     with pytest.raises(DownloadError, match="zh_yuewiki/ has no finished dump"):
-        plan_wiki(client, site.url, "zh-yue", with_senses=False)
+        plan_wiki(client, site.url, Holdings(wiki="zh-yue"), with_senses=False)

@@ -10,6 +10,7 @@ from pipeline.inputs.pairs import read_pairs
 from pipeline.inputs.ratings import read_ratings
 from pipeline.inputs.series import read_series
 from pipeline.inputs.vocabulary import read_vocabulary
+from pipeline.terms import Language
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
@@ -52,7 +53,12 @@ def test_a_wrong_option_is_wrong_usage(options):
 def outcomes(path, layout):
     """How many of the four readers accept a file. Any failure but a refusal escapes."""
     accepted = 0
-    for read in (read_pairs, read_ratings, read_series, lambda path, _: read_vocabulary(path)):
+    for read in (
+        read_pairs,
+        read_ratings,
+        read_series,
+        lambda path, _: read_vocabulary(path, Language()),
+    ):
         with suppress(WordtideError):
             read(path, layout)
             accepted += 1

@@ -5,11 +5,12 @@ import pytest
 
 from pipeline.errors import WordtideError
 from pipeline.inputs.vocabulary import Term, read_vocabulary
+from pipeline.terms import Language
 from tests.shared import ROOT
 
 
 def typed(path):
-    return [term.typed for term in read_vocabulary(path)]
+    return [term.typed for term in read_vocabulary(path, Language())]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,7 @@ def test_each_line_is_one_term_whatever_it_holds(saved, lines):
 )
 def test_a_list_saved_from_a_spreadsheet_gives_just_its_terms(saved, content):
     expected = [Term(word, None, word, ()) for word in ("war", "hard drive", "null")]
-    assert read_vocabulary(saved(content)) == expected
+    assert read_vocabulary(saved(content), Language()) == expected
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_a_list_saved_from_a_spreadsheet_gives_just_its_terms(saved, content):
     ],
 )
 def test_titles_and_senses_come_after_tabs_or_under_their_names(saved, content):
-    assert read_vocabulary(saved(content)) == [
+    assert read_vocabulary(saved(content), Language()) == [
         Term("dc", "Washington,_D.C.", "DC", ()),
         Term("plane", None, "Plane", ("Plane_(geometry)", "Airplane")),
         Term("hard drive", None, "Hard_Drive", ()),
@@ -88,7 +89,10 @@ def test_total_is_a_term_unless_it_sums_the_rest(saved):
 
 
 def test_a_number_can_have_a_title(saved):
-    assert read_vocabulary(saved("1984\tNineteen Eighty-Four"))[0].title == "Nineteen_Eighty-Four"
+    assert (
+        read_vocabulary(saved("1984\tNineteen Eighty-Four"), Language())[0].title
+        == "Nineteen_Eighty-Four"
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,7 +111,7 @@ def test_a_number_can_have_a_title(saved):
 )
 def test_a_doubtful_list_is_refused_with_the_edit_to_make(saved, content, message):
     with pytest.raises(WordtideError, match=message) as refusal:
-        read_vocabulary(saved(content))
+        read_vocabulary(saved(content), Language())
     assert "--" not in str(refusal.value).partition("mine.csv")[2]
 
 

@@ -9,8 +9,8 @@ def test_inflections_share_a_stem_word_by_word():
     assert stems(["häuser", "haus"], "german") == ["haus", "haus"]
 
 
-def test_without_a_language_a_term_is_its_own_stem():
-    assert stems(["cars", "中国"], None) == ["cars", "中国"]
+def test_without_a_stemmer_a_term_is_its_own_stem():
+    assert stems(["cars", "中国"], "he") == ["cars", "中国"]
 
 
 @pytest.mark.parametrize("corpus", CORPORA)

@@ -63,7 +63,7 @@ def check(seed, change):
     assert all(batch.schema == mediawiki.SCHEMAS[table] for batch in batches)
     rows = [tuple(row.values()) for batch in batches for row in batch.to_pylist()]
     assert (rows, counts.filtered, counts.rejected) == naive.read_table(data, table, pages), seed
-    assert counts.kept == len(rows)
+    assert counts.kept == len(rows) == counts.lines - counts.filtered - counts.rejected
     return "read"
 
 

@@ -39,8 +39,8 @@ def title(raw, is_escaped):
         text = raw.decode().replace(" ", "_")
     except UnicodeDecodeError:
         return None
-    if len(text[:1].upper()) == 1:
-        text = text[0].upper() + text[1:]
+    if len(text[:1].title()) == 1:
+        text = text[0].title() + text[1:]
     if text in ("", "-") or len(text.encode()) > 255 or re.search("[\0-\x1f\x7f]", text):
         return None
     return text

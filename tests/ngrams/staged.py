@@ -29,6 +29,7 @@ def shard_of(folder, content, release=2020, n=1, suffix=""):
 
 def staged(dump, folder, memory=MEMORY):
     counts = stage_shard(dump, folder / "staged.parquet", memory)
+    assert counts.lines == counts.kept + counts.filtered + counts.rejected
     matches = Counter()
     for row in pq.read_table(folder / "staged.parquet").to_pylist():
         *words, years, match_counts = row.values()

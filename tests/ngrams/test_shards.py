@@ -15,7 +15,7 @@ from pipeline.dumps.names import NgramShard, recognise
 from pipeline.dumps.ngrams import read_shard
 from pipeline.errors import DamagedDump
 from pipeline.staging.ngrams import stage_shard
-from pipeline.terms import fold
+from pipeline.terms import lower_case
 from tests.naive import ngrams as naive
 from tests.naive.ngrams import Shard
 from tests.ngrams.staged import MEMORY, shard_of, staged, zipped
@@ -85,7 +85,7 @@ def test_every_character_is_folded_as_terms_and_duckdb_fold_it(tmp_path):
     letters = "".join(chr(c) for c in range(33, 0x110000) if not 0xD800 <= c < 0xE000)
     words = [letters[at : at + 400] for at in range(0, len(letters), 400)] + ["ΟΔΟΣ", "İ"]
     found = {word for word, _ in staged(shard_of(tmp_path, lines_of(words)), tmp_path).matches}
-    assert found == set(map(fold, words))
+    assert found == set(map(lower_case, words))
     lowered = duckdb.from_arrow(pa.table({"word": words})).select("lower(word)").fetchall()
     assert found == {word for (word,) in lowered}
 
@@ -126,7 +126,7 @@ def test_a_malformed_line_is_rejected_whole(tmp_path, line):
 def test_rejected_lines_are_sampled(tmp_path):
     dump = shard_of(tmp_path, SOUND + b"".join(b"bad\xff\t%d\n" % n for n in range(9)))
     counts = stage_shard(dump, tmp_path / "out", MEMORY)
-    assert counts == LineCounts(1, 0, 9, [f"bad\\xff\\t{n}" for n in range(5)])
+    assert counts == LineCounts(1, 0, 9, [f"bad\\xff\\t{n}" for n in range(5)], 10)
 
 
 @pytest.mark.parametrize(

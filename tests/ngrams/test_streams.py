@@ -198,6 +198,6 @@ def test_samples_are_few_short_and_safe_to_print():
     ],
 )
 def test_one_rejected_line_past_the_limit_is_damage(finished, sound, damaged):
-    LineCounts(*sound).check(finished)
+    LineCounts(*sound, lines=sum(sound)).check(finished)
     with pytest.raises(DamagedDump, match="malformed"):
-        LineCounts(*damaged).check(finished)
+        LineCounts(*damaged, lines=sum(damaged)).check(finished)

@@ -25,10 +25,14 @@ def totals_of(folder, release, text):
 @pytest.mark.parametrize(
     "release, text, counts",
     [
-        (2009, b"#Totals\n1520\t51\t2\t1\n1918\t8962897797\t2\t1\n", LineCounts(2, 1)),
-        (2009, b"#Totals\r\n1520\t51\t2\t1\r\n1918\t8962897797\t2\t1\r\n", LineCounts(2, 1)),
-        (2012, b" \t1520,51,2,1\t1918,8962897797,2,1\t", LineCounts(1)),
-        (2020, b" \t1520,51,2,1\t1600,0,0,0\t1918,8962897797,2,1\t\r\n", LineCounts(1)),
+        (2009, b"#Totals\n1520\t51\t2\t1\n1918\t8962897797\t2\t1\n", LineCounts(2, 1, lines=3)),
+        (
+            2009,
+            b"#Totals\r\n1520\t51\t2\t1\r\n1918\t8962897797\t2\t1\r\n",
+            LineCounts(2, 1, lines=3),
+        ),
+        (2012, b" \t1520,51,2,1\t1918,8962897797,2,1\t", LineCounts(1, lines=1)),
+        (2020, b" \t1520,51,2,1\t1600,0,0,0\t1918,8962897797,2,1\t\r\n", LineCounts(1, lines=1)),
     ],
 )
 def test_each_year_with_matches_has_its_total(tmp_path, release, text, counts):

@@ -5,6 +5,7 @@ import pytest
 
 from pipeline.errors import WordtideError
 from pipeline.warehouse import database, sql
+from pipeline.warehouse.sql import INTERNAL
 from tests.operations import world
 from tests.operations.world import MONTH, published, run_score
 
@@ -17,18 +18,18 @@ def doubled(table):
 
 
 def book_terms(change):
-    return f"update internal.book_terms set {change} {GOLD}"
+    return f"update {INTERNAL}.book_terms set {change} {GOLD}"
 
 
 def view_terms(change):
-    return f"update internal.view_terms set {change} {GOLD}"
+    return f"update {INTERNAL}.view_terms set {change} {GOLD}"
 
 
 FAULTS = {
     "bigram_rows": [
-        doubled("internal.bigram_rows"),
-        "update internal.bigram_rows set match_count = 0",
-        "update internal.bigram_rows set years = []",
+        doubled(f"{INTERNAL}.bigram_rows"),
+        f"update {INTERNAL}.bigram_rows set match_count = 0",
+        f"update {INTERNAL}.bigram_rows set years = []",
     ],
     "book_terms": [
         book_terms("counts = counts[2:]"),
@@ -38,27 +39,27 @@ FAULTS = {
         *(book_terms(f"{c} = {NAN_VECTOR.format(c)}") for c in ("book_series", "books", "context")),
     ],
     "cooccurrences": [
-        doubled("internal.cooccurrences"),
-        "update internal.cooccurrences set word_a = 'zzz'",
-        "update internal.cooccurrences set match_count = 0",
+        doubled(f"{INTERNAL}.cooccurrences"),
+        f"update {INTERNAL}.cooccurrences set word_a = 'zzz'",
+        f"update {INTERNAL}.cooccurrences set match_count = 0",
     ],
     "days": [doubled("days"), "update days set hours = 25", "update days set hours = 0"],
     "files": [doubled("files"), "update files set kept = kept + 1"],
     "neighbour_rows": [
-        doubled("internal.neighbour_rows"),
-        "delete from internal.neighbour_rows where rank = 1",
-        f"update internal.neighbour_rows set neighbour = word {GOLD}",
-        f"update internal.neighbour_rows set score = 'nan' {GOLD}",
-        "update internal.neighbour_rows set score = 'nan', rank = 999 where rank = 3",
+        doubled(f"{INTERNAL}.neighbour_rows"),
+        f"delete from {INTERNAL}.neighbour_rows where rank = 1",
+        f"update {INTERNAL}.neighbour_rows set neighbour = word {GOLD}",
+        f"update {INTERNAL}.neighbour_rows set score = 'nan' {GOLD}",
+        f"update {INTERNAL}.neighbour_rows set score = 'nan', rank = 999 where rank = 3",
     ],
     "pair_rows": [
-        doubled("internal.pair_rows"),
-        "delete from internal.pair_rows",
-        "update internal.pair_rows set word_a = word_b",
-        "update internal.pair_rows set twsr = 10.5",
-        "update internal.pair_rows set cooccurrence = -0.1",
+        doubled(f"{INTERNAL}.pair_rows"),
+        f"delete from {INTERNAL}.pair_rows",
+        f"update {INTERNAL}.pair_rows set word_a = word_b",
+        f"update {INTERNAL}.pair_rows set twsr = 10.5",
+        f"update {INTERNAL}.pair_rows set cooccurrence = -0.1",
         *(
-            f"update internal.pair_rows set {measure} = 'nan'"
+            f"update {INTERNAL}.pair_rows set {measure} = 'nan'"
             for measure in ("relatedness", "comovement_views", "twsr_books", "dice", "pmi")
         ),
     ],
@@ -69,7 +70,7 @@ FAULTS = {
         view_terms("mean = 'nan', deviation = null"),
         *(view_terms(f"{c} = {NAN_VECTOR.format(c)}") for c in ("view_series", "views")),
         view_terms("senses = ['Gold'], sense_series = [['nan'::float]]"),
-        f"delete from internal.book_terms {GOLD}",
+        f"delete from {INTERNAL}.book_terms {GOLD}",
     ],
     "vocabularies": [doubled("vocabularies"), f"update vocabularies set word = 'unheard' {GOLD}"],
     "years": [doubled("years"), "update years set total_matches = 0"],
@@ -78,7 +79,9 @@ FAULTS = {
 
 @pytest.fixture(scope="module")
 def connection(original, tmp_path_factory):
-    copy = shutil.copy(original / "wordtide.duckdb", tmp_path_factory.mktemp("checks"))
+    copy = shutil.copyfile(
+        original / "wordtide.duckdb", tmp_path_factory.mktemp("checks") / "copy.duckdb"
+    )
     with duckdb.connect(copy) as opened:
         yield opened
 
@@ -97,9 +100,9 @@ def test_each_check_passes_a_sound_build_and_fails_each_fault(connection, check)
     "table", [t if t == "pair_rows" else pytest.param(t, marks=pytest.mark.long) for t in FAULTS]
 )
 def test_a_build_that_fails_a_check_is_not_published(built, monkeypatch, table):
-    def run_checks(connection, parts, passed, values, real=database.run_checks):
+    def run_checks(connection, values, real=database.run_checks):
         connection.execute(FAULTS[table][-1])
-        return real(connection, parts | {table: {}}, passed, values)
+        return real(connection, values)
 
     before = published(built)
     monkeypatch.setattr(database, "run_checks", run_checks)
@@ -108,15 +111,6 @@ def test_a_build_that_fails_a_check_is_not_published(built, monkeypatch, table):
         run_score(built)
     assert published(built) == before
     assert [path for path in (built / "builds").iterdir() if path.is_dir()] == [before]
-
-
-def test_a_check_is_skipped_only_while_the_tables_that_it_reads_stay(connection, monkeypatch):
-    parts = {table: {"true": "key"} for table in FAULTS}
-    passed = database.run_checks(connection, parts, [], {"k": 3})
-    ran = []
-    monkeypatch.setattr(database, "failures_of", lambda _, check, **values: ran.append(check))
-    database.run_checks(connection, parts | {"days": {"true": "other"}}, passed, {"k": 3})
-    assert ran == ["checks/days", "checks/view_terms"]
 
 
 def test_a_check_of_ones_own_gates_publishing(built, sql_folder):

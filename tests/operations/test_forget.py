@@ -44,7 +44,7 @@ def removed(staged, root):
         (f"/deleted/long/ago/{SHARD}", {SHARD}),
         (MONTH.removesuffix(".bz2"), {MONTH}),
         ("2012-10-29", HOURS),
-        ("pagecounts-20121030-000000.gz", HOURS),
+        ("pagecounts-20121030-010000.gz", {NEXT_DAY}),
         ("2012-10-30", {NEXT_DAY}),
         ("2021-01-05", {DAILY}),
     ],
@@ -96,6 +96,16 @@ def test_a_pattern_lists_its_matches_and_needs_confirming(root, removed, capsys)
     assert not removed()
     run_forget(root, "pageviews-202101*", is_confirmed=True)
     assert removed() == {MONTH, DAILY}
+
+
+def test_an_hour_takes_its_day_only_if_that_is_confirmed_or_all_named(root, removed):
+    with pytest.raises(WordtideError, match=r"more would go than pagecounts-2012.*add --yes"):
+        run_forget(root, min(HOURS))
+    assert not removed()
+    confirmed = shutil.copytree(root, root.with_name("confirmed"))
+    run_forget(confirmed, min(HOURS), is_confirmed=True)
+    run_forget(root, *HOURS)
+    assert removed() == HOURS and staged_names(confirmed) == staged_names(root)
 
 
 def test_a_day_with_two_sources_needs_confirming(root):

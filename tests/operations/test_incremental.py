@@ -8,37 +8,30 @@ import pytest
 
 from pipeline import ingest
 from pipeline.errors import WordtideError
-from pipeline.warehouse import database, sql
-from pipeline.warehouse.builds import roll_back
+from pipeline.staging.replacing import ANY_LOSS
+from pipeline.warehouse import sql
 from pipeline.warehouse.derived import Work
-from pipeline.warehouse.folder import Warehouse
+from pipeline.warehouse.sql import INTERNAL
 from tests.dumps import DAYS, TOTAL, YEARS, write_totals
 from tests.operations import world
 from tests.operations.world import SETTINGS, clean_tables, query, rebuild, tables
 
 BOOK_STEPS = {"shard_words", "yearly_counts", "bigrams", "context_model", "refinement"}
 VIEW_STEPS = {"batch_titles", "piece", "daily_counts", "view_vectors"}
-BOOK_TABLES = {"book_terms", "bigram_rows", "cooccurrences", "years", "shards"}
 
 
 class Redone:
     """What a run of ingest and score does."""
 
     def __init__(self, root):
-        self.dumps, self.staged, self.parts = [], set(), set()
+        self.dumps, self.staged = [], set()
         before = {path: path.stat().st_ino for path in root.glob("derived/*")}
         with pytest.MonkeyPatch.context() as patch:
             _spy(patch, ingest, "run_job", lambda job, *_: self.dumps.extend(job.dumps))
             _spy(patch, Work, "staged", lambda _, files: self.staged.update(files))
-            _spy(patch, database, "_insert", self._loading)
             self.build = rebuild(root)
         made = [path for path in root.glob("derived/*") if before.get(path) != path.stat().st_ino]
         self.steps = Counter(path.name.split("-")[0] for path in made)
-        self.tables = {table for table, *_ in self.parts}
-        self.measures = {label[0] for table, *label in self.parts if table == "neighbour_rows"}
-
-    def _loading(self, connection, table, part):
-        self.parts.add((table.removeprefix("internal."), *part.label.values()))
 
 
 def _spy(patch, owner, name, watch):
@@ -61,9 +54,8 @@ def test_a_new_day_reads_only_its_file_and_leaves_the_books_alone(twice_built):
     assert {file.split("/")[-2] for file in redone.staged} == {day.stem}
     assert not redone.steps.keys() & BOOK_STEPS
     assert redone.steps["comovement_model"] == 1  # of the views
-    assert not redone.tables & BOOK_TABLES
-    assert {"twsr_views", "comovement_views", "twsr", "relatedness"} <= redone.measures
-    assert not redone.measures & {"twsr_books", "comovement_books", "context", "cooccurrence"}
+    # relatedness, comovement_views, and the three kinds of TWSR that use views
+    assert (redone.steps["from_searches"], redone.steps["from_bigrams"]) == (5, 0)
     assert tables(twice_built) == clean_tables(twice_built)
 
 
@@ -74,7 +66,7 @@ def test_a_new_vocabulary_reads_no_dump_and_fits_nothing(built):
     redone = Redone(built)
     assert not redone.dumps
     assert not redone.steps.keys() & {"comovement_model", "context_model", "refinement"}
-    assert ("pair_rows", "top") not in redone.parts
+    assert redone.steps["strip"] == 1  # the new vocabulary's
     assert query(built, pairs) == before
     assert query(built, "select count(*) from word_days where word = 'tin'") == [(31,)]
 
@@ -83,9 +75,10 @@ def test_a_replaced_shard_replaces_its_rows_and_leaves_the_views_alone(built):
     pairs = "select first_word, second_word from bigrams"
     assert ("gold", "silver") in query(built, pairs)
     world.write_ngrams(built / "dumps", {"cat gold": {1950: 7}}, n=2, shards=2)
+    world.run_ingest(built, allowed_loss=ANY_LOSS)
     redone = Redone(built)
     assert not redone.steps.keys() & {*VIEW_STEPS, "shard_words"}
-    assert "view_terms" not in redone.tables
+    assert not redone.steps["view_facts"]
     assert query(built, pairs) == [("cat", "gold")]
 
 
@@ -101,9 +94,8 @@ def test_a_changed_setting_redoes_only_what_depends_on_it(built):
     redone = Redone(built)
     assert not redone.staged
     assert not redone.steps.keys() & {*BOOK_STEPS, *VIEW_STEPS, "search"}
-    assert "cooccurrence" in redone.measures
-    assert "relatedness" not in redone.measures
-    assert query(built, "select max(periods_together) from internal.cooccurrences") == [(10,)]
+    assert redone.steps["from_bigrams"] and not redone.steps["from_searches"]
+    assert query(built, f"select max(periods_together) from {INTERNAL}.cooccurrences") == [(10,)]
 
 
 def test_a_changed_step_in_sql_redoes_only_what_depends_on_it(built, sql_folder):
@@ -111,14 +103,14 @@ def test_a_changed_step_in_sql_redoes_only_what_depends_on_it(built, sql_folder)
     file.write_text(f"{file.read_text()} limit 1")
     redone = Redone(built)
     assert not redone.steps.keys() & {*BOOK_STEPS, *VIEW_STEPS, "search"}
-    assert query(built, "select count(*) from internal.cooccurrences") == [(1,)]
+    assert query(built, f"select count(*) from {INTERNAL}.cooccurrences") == [(1,)]
 
 
 def test_a_changed_view_in_sql_derives_nothing(built, sql_folder):
     file = sql_folder / "views" / "bigrams.sql"
     file.write_text(f"{file.read_text()} limit 1")
     redone = Redone(built)
-    assert (redone.steps, redone.tables - {"build"}) == ({}, set())
+    assert redone.steps == {}
     assert query(built, "select count(*) from bigrams") == [(1,)]
 
 
@@ -149,6 +141,7 @@ class Events:
 
     def write_bigrams(self):
         world.write_bigrams(self.dumps, self.rng.randrange(2), self.rng.randrange(99))
+        world.run_ingest(self.root, allowed_loss=ANY_LOSS)  # it may have fewer years
 
     def replace_totals(self):
         write_totals(self.dumps, dict.fromkeys(YEARS[self.rng.randrange(9) :], TOTAL))
@@ -185,7 +178,7 @@ class Events:
 
     def roll_back_then_change(self):
         with suppress(WordtideError):
-            roll_back(Warehouse(self.root))
+            world.run_rollback(self.root)
         world.write_month(self.dumps, seed=self.rng.randrange(100, 10**6))
 
 

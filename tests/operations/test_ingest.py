@@ -68,7 +68,7 @@ def test_deleting_a_dump_keeps_its_staged_data(root, dumps):
 def test_a_replaced_dump_replaces_its_rows(root, dumps):
     write_ngrams(dumps, {"gold": {1900: 1}, "tin": {1900: 5}})
     run_ingest(root)
-    write_ngrams(dumps, {"gold": {1900: 2}})
+    write_ngrams(dumps, {"gold": {1900: 2}, "zinc": {1900: 5}})
     assert run_ingest(root).staged == [SHARD]
     assert staged_rows(root) == afresh(root)
     assert len(list((root / "staged").rglob("*.parquet"))) == 1
@@ -117,7 +117,7 @@ def test_a_task_that_breaks_holds_back_no_other_and_is_tried_again(root, dumps, 
         patch.setattr(ingest, "run_job", run_job)
         report = run_ingest(root)
     assert report.staged == ["20200217/eng/totalcounts-1"]
-    assert "Raise memory" in report.failures[SHARD]
+    assert "no more memory" in report.failures[SHARD]
     assert run_ingest(root).staged == [SHARD]
 
 

@@ -8,15 +8,22 @@ import sys
 import duckdb
 import pytest
 
+from pipeline.api import Wordtide
 from pipeline.errors import WordtideError
-from pipeline.queries.published import Published
-from pipeline.scoring.lexicon import typed_term
-from pipeline.warehouse.builds import roll_back
 from pipeline.warehouse.folder import FORMAT_VERSION, Warehouse
 from pipeline.warehouse.stamps import Stamp
 from tests.operations import world
 from tests.operations.processes import wordtide
-from tests.operations.world import facts, published, query, rebuild, run_ingest, run_score, tables
+from tests.operations.world import (
+    facts,
+    published,
+    query,
+    rebuild,
+    run_ingest,
+    run_rollback,
+    run_score,
+    tables,
+)
 
 
 def kept_builds(root):
@@ -31,7 +38,7 @@ def test_a_rollback_holds_until_the_inputs_change(twice_built, original_tables):
     assert tables(twice_built) == original_tables
     assert facts(twice_built, "build")[earlier.name].state == "rolled back"
     with pytest.raises(WordtideError, match="no earlier build"):
-        roll_back(Warehouse(twice_built))
+        run_rollback(twice_built)
 
     day = world.write_new_day(twice_built / "dumps", 1)
     rebuild(twice_built)
@@ -50,11 +57,11 @@ def test_a_rollback_leaves_a_damaged_build_but_never_returns_to_one(twice_built,
     (earlier,) = kept_builds(twice_built) - {newer}
     world.flip_a_byte(earlier / "wordtide.duckdb")
     with pytest.raises(WordtideError, match="is damaged"):
-        roll_back(Warehouse(twice_built))
+        run_rollback(twice_built)
     assert published(twice_built) == newer
     world.flip_a_byte(earlier / "wordtide.duckdb")
     (newer / "wordtide.duckdb").unlink()
-    roll_back(Warehouse(twice_built))
+    run_rollback(twice_built)
     assert tables(twice_built) == original_tables
 
 
@@ -88,8 +95,8 @@ def test_a_reader_keeps_its_build_after_it_is_replaced_and_pruned(twice_built):
 
 def test_a_replaced_dump_stays_readable_while_a_kept_build_uses_it(built):
     def rare_word():
-        recipe = Published(built).workshop.including([typed_term("tin")])
-        return recipe.cohorts[-1].words
+        with Wordtide(built) as tide:
+            return tide.series("tin", by="day")["word"].unique().to_list()
 
     replaced = world.staged_file(built, "views")
     world.write_month(built / "dumps", seed=1)
@@ -135,7 +142,7 @@ def test_a_folder_that_is_no_warehouse_keeps_its_own_files(tmp_path, name):
 def test_a_mistyped_warehouse_is_not_created(tmp_path):
     root = tmp_path / "typo"
     for command in (
-        lambda: roll_back(Warehouse(root)),
+        lambda: run_rollback(root),
         lambda: world.run_forget(root, "2021-01-01"),
         lambda: facts(root, "run"),
     ):
@@ -170,7 +177,7 @@ def test_a_moved_or_copied_warehouse_needs_no_rebuild(twice_built, tmp_path, mon
     with monkeypatch.context() as patch:
         patch.delattr(Stamp, "of")  # the copy's new times were saved, so nothing is read twice
         assert rebuild(target) is None
-    roll_back(Warehouse(target))
+    run_rollback(target)
     assert query(target, "select count(*) from days") == [(31,)]
 
 

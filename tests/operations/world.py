@@ -13,6 +13,7 @@ from pipeline.ingest import ingest
 from pipeline.progress import Progress
 from pipeline.score import score
 from pipeline.status import status
+from pipeline.warehouse.builds import roll_back
 from pipeline.warehouse.folder import Warehouse
 from pipeline.warehouse.manifest import Manifest
 from tests.dumps import DAYS, YEARS, wobbling, write_day, write_months, write_ngrams, write_totals
@@ -77,10 +78,10 @@ def flip_a_byte(path):
     return path
 
 
-def run_ingest(root, *paths):
+def run_ingest(root, *paths, **options):
     warehouse = Warehouse(root)
     with open_workers(warehouse) as workers:
-        return ingest(warehouse, paths, workers, Progress())
+        return ingest(warehouse, paths, workers, Progress(), **options)
 
 
 def run_score(root, **options):
@@ -96,6 +97,10 @@ def rebuild(root):
 
 def run_forget(root, *targets, **options):
     forget(Warehouse(root), list(map(str, targets)), Progress(), **options)
+
+
+def run_rollback(root):
+    return roll_back(Warehouse(root), Progress())
 
 
 def manifest_of(root):
@@ -135,9 +140,9 @@ def query(root, text):
 def tables(root):
     """Every table's rows and every definition, less the build's own name and time."""
     with duckdb.connect((root / "wordtide.duckdb").resolve(), read_only=True) as connection:
-        listed = connection.sql("select schema_name || '.' || table_name from duckdb_tables()")
-        queries = {name: f"from {name}" for (name,) in listed.fetchall()} | {
-            "main.build": "select * exclude (id, built_at) from build",
+        listed = connection.sql("select schema_name, table_name from duckdb_tables()")
+        queries = {name: f'from "{schema}".{name}' for schema, name in listed.fetchall()} | {
+            "build": "select * exclude (id, built_at) from build",
             "views": "select sql from duckdb_views() where not internal",
             "macros": "select macro_definition from duckdb_functions() where not internal",
         }

@@ -130,10 +130,9 @@ def test_a_rows_score_does_not_depend_on_how_other_rows_spell_a_word(tmp_path):
         tmp_path / "dumps", dumps.wobbling([["Gold", "ABBA"], ["Abba"], ["US"]], dumps.DAYS)
     )
     build(tmp_path, settings="[lexicon]\nsize = 0", vocabularies={"mine": ["gold"]})
-    tide, terms = Wordtide(tmp_path), ["abba", "us", "ABBA", "US", "aBBa"]
+    tide, terms = Wordtide(tmp_path), ["abba", "us", "ABBA", "US", "aBBa", "Abba"]
     found = tide.pairs([(term, "gold") for term in terms])
-    assert found["article_a"].to_list() == ["Abba", None, "ABBA", "US", None]
-    assert "The article US has page views" in run(tmp_path, "pair", "us", "gold").stdout
+    assert found["article_a"].to_list() == ["ABBA", "US", "ABBA", "US", "ABBA", "Abba"]
     assert found.to_dicts() == [
         approx(tide.pairs([(t, "gold")]).row(0, named=True), abs=1e-4) for t in terms
     ]

@@ -104,16 +104,6 @@ def test_a_day_from_two_sources_is_counted_once(tmp_path):
     assert rows(db, "from days where day = ?", DAYS[4])[0]["other_sources"] == ["pageviews"]
 
 
-def test_mobile_views_count_only_if_every_day_of_the_window_has_them(tmp_path):
-    write_hours(tmp_path / "dumps", "pagecounts", date(2013, 3, 1), "en Ant 5 0\n")
-    for day in DAYS[:2]:
-        write_hours(tmp_path / "dumps", "pageviews", day, f"en Ant {day.day} 0\nen.m Ant 100 0\n")
-    query = "select views, is_desktop_only from word_days, build where day = '2021-01-01'"
-    assert build(tmp_path, settings=SETTINGS).execute(query).fetchall() == [(24, True)]
-    window = f"{SETTINGS}\n[series]\ndays = [2021-01-01, 2021-12-31]"
-    assert build(tmp_path, settings=window).execute(query).fetchall() == [(24 * 101, False)]
-
-
 def test_wikimedias_bad_dates_are_unusable(tmp_path):
     for day in (22, 23, 27):
         write_hours(tmp_path / "dumps", "pagecounts", date(2011, 12, day), f"en Ant {day} 0\n")
@@ -135,6 +125,11 @@ def offered(source, first, totals):
     return SimpleNamespace(id=source, facts={"source": source}, days=days)
 
 
+def judged(units):
+    traffic = {u.id: {day: seen["desktop"] for day, seen in u.days.items()} for u in units}
+    return choose_days(units, None, traffic)
+
+
 @pytest.mark.parametrize(
     ("runs", "unusable"),
     [
@@ -143,12 +138,13 @@ def offered(source, first, totals):
         ([(1e4, 3), (1e6, 60)], 3),
         ([(1e6, 60), (5e5, 90)], 0),
         ([(1e6, 30), (5e6, 10), (1e6, 10)], 0),
+        ([(2e6, 30), (5e6, 35), (2e6, 10)], 0),
     ],
-    ids=["at the end", "long", "at the start", "a new level", "after a surge"],
+    ids=["at the end", "long", "at the start", "a new level", "after a surge", "after a long one"],
 )
 def test_outages_are_told_from_changes_of_level(runs, unusable):
     totals = [total for total, days in runs for _ in range(days)]
-    days = choose_days([offered("pageviews", 0, totals)], None)
+    days = judged([offered("pageviews", 0, totals)])
     assert [total for total, day in zip(totals, days, strict=True) if day.reason] == [
         1e4
     ] * unusable
@@ -165,11 +161,11 @@ def test_outages_are_told_from_changes_of_level(runs, unusable):
     ],
 )
 def test_an_extracts_trends_and_steps_are_no_outages(totals):
-    assert all(day.is_used for day in choose_days([offered("pageviews", 0, totals)], None))
+    assert all(day.is_used for day in judged([offered("pageviews", 0, totals)]))
 
 
 @pytest.mark.parametrize(("first", "totals"), [(0, [1e6] * 30 + [1e3] + [1e6] * 29), (30, [1e3])])
 def test_a_sound_source_serves_a_day_on_which_a_better_one_collapsed(first, totals):
     units = [offered("pageviews", 0, [1e6] * 60), offered("pageview_complete", first, totals)]
-    days = choose_days(units, None)
+    days = judged(units)
     assert days[30].source == "pageviews" and all(day.is_used for day in days)

@@ -50,7 +50,7 @@ def test_the_commonest_words_are_untagged_letters_with_cases_summed(tmp_path):
         "gold_NOUN": {1950: 99},
         "tin": {1950: 8},
     }
-    counts |= {"zinc": {1950: 8}, "1950": {1950: 99}, "a-b": {1950: 99}, "old": {1900: 99}}
+    counts |= {"zinc": {1950: 8}, "1950": {1950: 99}, "a-": {1950: 99}, "old": {1900: 99}}
     db = books(tmp_path, counts, settings="[lexicon]\nsize = 2\n[series]\nyears = [1940, 1999]")
     assert sorted((r["word"], r["match_count"]) for r in rows(db, "from words")) == [
         ("gold", 9),
@@ -188,8 +188,9 @@ def test_phrases_that_were_printed_in_one_year_do_not_move_together(tmp_path):
     assert row["comovement_books"] is None and "too little data" in row["reason"]
 
 
-def test_views_staged_for_the_wrong_wiki_are_noticed_and_can_be_staged_again(tmp_path):
+def test_views_staged_for_the_wrong_wiki_fail_and_can_be_staged_again(tmp_path):
     dumps.write_months(tmp_path / "dumps", VIEWS, wiki="mt")
-    assert "No views of the chosen wiki are in 3 dumps" in world.run(tmp_path, "ingest").stderr
+    with pytest.raises(AssertionError, match="has no line in 3 dumps"):
+        build(tmp_path)
     assert "Nothing is scored from the views" in world.run(tmp_path, "score").stderr
     assert len(rows(build(tmp_path, settings='[sources]\nwiki = "mt"'), "from words")) == len(VIEWS)

@@ -14,6 +14,7 @@ from pipeline.queries.era import Era
 from pipeline.queries.pairs import Pairs
 from pipeline.scoring.bigrams import Periods
 from pipeline.settings import Cooccurrence
+from pipeline.warehouse.sql import INTERNAL
 from tests import world
 from tests.dumps import DAYS, TOTAL, YEARS, rows
 from tests.naive import scores as naive
@@ -118,7 +119,7 @@ def brute_force(db, measure):
     query = f"""
         select a.word, b.word as neighbour, p.{measure} as score, a.stem = b.stem as is_inflection
         from words a, words b, pair(a.word, b.word) p
-        left join internal.cooccurrences c
+        left join {INTERNAL}.cooccurrences c
             on c.word_a = least(p.word_a, p.word_b) and c.word_b = greatest(p.word_a, p.word_b)
         where a.word <> b.word and p.{measure} {has_score}
         order by a.word, score::float desc, {tie} desc, b.word

@@ -6,7 +6,7 @@ import sys
 from datetime import date
 from itertools import permutations
 
-from pipeline.terms import title_of
+from pipeline.wikis import title_of
 from tests import dumps
 
 AWKWARD = ["<script>", "</script>", "=cmd", "'", "$x$", "<!--", "@sum", 'a"b', "&lt;b"]
@@ -42,7 +42,7 @@ def build_warehouse(root, settings=None, fillers="abcdefgh"):
     dumps.write_totals(folder, dict.fromkeys(YEARS, dumps.TOTAL))
     daily = dumps.wobbling(TOPICS, DAYS, seed=1)
     del daily["lonely"]
-    dumps.write_months(folder, {title_of(term): days for term, days in daily.items()})
+    dumps.write_months(folder, {title_of(term, "en"): days for term, days in daily.items()})
     write_hours(folder, date(2021, 4, 1), 22)
     write_hours(folder, date(2021, 4, 2), 3)
     dumps.build(root, settings=settings, vocabularies={"mine": TERMS}).close()

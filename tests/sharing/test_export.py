@@ -10,14 +10,19 @@ from polars.testing import assert_frame_equal
 from pipeline import export as stage
 from pipeline.errors import UsageError, WordtideError
 from pipeline.export import export
+from pipeline.warehouse.sql import INTERNAL
 from tests.sharing.fixtures import REJECTED, wordtide
 
 
 def tables_of(build):
-    query = "select table_schema || '.' || table_name from information_schema.tables"
-    names = [name.removeprefix("main.") for (name,) in build.answer(query).rows]
+    query = "select table_schema = 'main', table_name from information_schema.tables"
+    names = [name if is_main else f"internal.{name}" for is_main, name in build.answer(query).rows]
     assert {"word_days", "pair_scores", "files", "internal.book_terms"} < set(names)
     return names
+
+
+def in_sql(name):
+    return name.replace("internal.", f"{INTERNAL}.")
 
 
 def read_csv(path):
@@ -30,7 +35,9 @@ def test_parquet_holds_every_table_exactly(build, tmp_path):
     for name in tables_of(build):
         export(build, name, folder / "out.parquet")
         found = pl.DataFrame(pq.ParquetFile(folder / "out.parquet").read())
-        assert_frame_equal(found, build.connection.sql(f"from {name}").pl(), check_exact=True)
+        assert_frame_equal(
+            found, build.connection.sql(f"from {in_sql(name)}").pl(), check_exact=True
+        )
     assert [path.name for path in folder.iterdir()] == ["out.parquet"]
 
 
@@ -39,7 +46,7 @@ def test_csv_has_every_row_and_no_formula(build, tmp_path, monkeypatch):
     for name in tables_of(build):
         export(build, name, tmp_path / "out.csv")
         rows = read_csv(tmp_path / "out.csv")
-        assert len(rows) == build.row(f"select count(*) as rows from {name}")["rows"]
+        assert len(rows) == build.row(f"select count(*) as rows from {in_sql(name)}")["rows"]
         for cell in {cell for row in rows for cell in row.values()}:
             assert not cell.startswith(("=", "@", "+"))
             assert not cell.startswith("-") or float(cell) <= 0

@@ -5,10 +5,11 @@ from gensim.models import KeyedVectors
 from pipeline.errors import WordtideError
 from pipeline.export import export
 from pipeline.queries.published import Published
+from pipeline.warehouse.sql import INTERNAL
 from tests.sharing.fixtures import build_warehouse
 
 SIGNALS = "books is not null as b, context is not null as c, views is not null as v"
-TERMS = f"select word, {SIGNALS} from internal.book_terms join internal.view_terms using (word)"
+TERMS = f"select word, {SIGNALS} from {INTERNAL}.book_terms join {INTERNAL}.view_terms using (word)"
 
 
 def exported(build, measure, path, all_terms=False):

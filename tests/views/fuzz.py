@@ -105,7 +105,7 @@ def expected(rng, folder, name, wiki):
     span = (dump.first_day, dump.is_monthly) if is_period else (dump.hour.date(), False)
     plain = naive.read(data, dump.source, *span, wiki)
     try:
-        LineCounts(**plain.lines).check()
+        LineCounts(**plain.lines, lines=plain.lines.total()).check()
     except DamagedDump:
         return dump, None
     return dump, plain if data.endswith(b"\n") else None
@@ -120,6 +120,7 @@ def check_period(rng, folder, wiki, memory):
         return
     assert plain is not None
     assert fates(summary.lines[dump.name]) == fates(LineCounts(**plain.lines))
+    assert summary.lines[dump.name].lines == plain.lines.total()
     assert views_in(folder / "staged") == plain.views
     assert titles_in(folder / "staged") == sorted({key[0] for key in plain.views})
     days = naive.period_days(plain, dump.source, dump.first_day, dump.is_monthly)

@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from pipeline.terms import title_of
+from pipeline.wikis import title_of
 from tests.views.staged import fates, stage, titles_in, totals_in, write
 
 ESCAPED = [
@@ -69,9 +69,11 @@ def test_a_request_that_names_no_possible_article_is_filtered(tmp_path, layout):
     assert staged(tmp_path, layout, [*titles, "Gold"]) == ({"Gold": 1}, (1, len(titles), 0))
 
 
-def test_every_cased_letter_gets_the_capital_that_a_typed_term_gets(tmp_path):
-    letters = [chr(point) for point in range(0x110000) if chr(point).upper() != chr(point)]
+@pytest.mark.parametrize("wiki", ["en", "tr", "jbo"])
+def test_every_cased_letter_gets_the_capital_that_a_typed_term_gets(tmp_path, wiki):
+    letters = [c for c in map(chr, range(0x110000)) if c.upper() != c or c.title() != c]
     # A typed term is also brought to NFC, which MediaWiki has already done for real titles.
     terms = [f"{c}x{ord(c)}" for c in letters if unicodedata.is_normalized("NFC", c)]
-    totals, _ = staged(tmp_path, ESCAPED[0], map(quote, terms))
-    assert set(totals) == set(map(title_of, terms))
+    lines = [f"{wiki} {quote(term)} 1 0" for term in terms]
+    stage(write(tmp_path, ESCAPED[0][0], lines), tmp_path / "staged", wiki)
+    assert set(totals_in(tmp_path / "staged")) == {title_of(term, wiki) for term in terms}

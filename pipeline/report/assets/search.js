@@ -2,8 +2,15 @@
 
 const MOST_MATCHES = 8;
 
+// Both sides of a search are put so. It joins what the lexicon does, and also ı to i and ς to σ.
+function loosely(term) {
+  const marked = term.replace(/[’‘ʼ´′]/g, "'").replace(/[‐‑]/g, "-").replace(/\p{Cf}/gu, "");
+  const lower = marked.normalize("NFKC").toLowerCase().replace(/i\u0307|ı/g, "i");
+  return lower.replaceAll("ς", "σ").replaceAll("_", " ").trim().replace(/\s+/g, " ");
+}
+
 function matchesOf(words, commonestFirst, typed) {
-  const text = typed.normalize().replaceAll("_", " ").trim().replace(/\s+/g, " ").toLowerCase();
+  const text = loosely(typed);
   if (!text) return null;
   const rank = (place) => (words[place] === text ? 0 : words[place].startsWith(text) ? 1 : 2);
   const found = commonestFirst.filter((place) => words[place].includes(text));
@@ -11,6 +18,7 @@ function matchesOf(words, commonestFirst, typed) {
 }
 
 function searchBox(input, terms, choose) {
+  const words = terms.word.map(loosely);
   const commonestFirst = [...terms.word.keys()];
   commonestFirst.sort((a, b) => terms.match_count[b] - terms.match_count[a]);
   const list = html("ul", { id: `${input.id}-matches`, role: "listbox", "aria-label": "Matches" });
@@ -35,7 +43,7 @@ function searchBox(input, terms, choose) {
   }
 
   function search() {
-    [matches, active] = [matchesOf(terms.word, commonestFirst, input.value), 0];
+    [matches, active] = [matchesOf(words, commonestFirst, input.value), 0];
     draw();
   }
 

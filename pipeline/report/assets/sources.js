@@ -59,8 +59,8 @@ function booksPanel(build, { years, shards }) {
 function viewsPanel(build, { days }) {
   if (!days.length) return panel("Page views", quiet("No page views are loaded."));
   const devices = build.is_desktop_only
-    ? "Desktop views only, as some days lack mobile counts."
-    : "Desktop and mobile views.";
+    ? "Desktop views only."
+    : "Desktop views, and mobile views where a day's source counts them.";
   const span = html(
     "p",
     {},

@@ -1,0 +1,23 @@
+-- One row per day of a staged file: the views of its articles, with the most viewed few capped.
+-- Robots pile onto a handful of titles, while an outage takes from them all.
+with cells as (
+    select
+        unnest(days) as day,
+        unnest(desktop) + unnest(mobile) as views
+    from $staged
+    where not regexp_matches(title, $not_an_article) and not list_contains($main_pages, title)
+),
+
+totals as (
+    select
+        day,
+        sum(views) as views,
+        list_slice(max(views, 1000), 1, greatest(2, count(*) // 10)) as largest
+    from cells
+    group by day
+)
+
+select
+    day::varchar as day,
+    (views - list_sum(largest) + len(largest) * largest[-1])::bigint as traffic
+from totals
