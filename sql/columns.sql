@@ -1,11 +1,11 @@
 -- What a column means wherever its own file does not say. The measures describe themselves.
 -- cohort: commonest, or others for the terms that only vocabularies name
--- word: The term, in lower case with single spaces
+-- word: The term, folded: in lower case, with plain letters and single spaces
 -- word_a: One term of the pair
 -- word_b: The other term
 -- first_word: The word that comes first
 -- second_word: The word that follows it
--- match_count: Matches in all loaded years, with letter cases summed
+-- match_count: Matches in all loaded years, with spellings summed
 -- years: The years in which it was printed, sorted
 -- year: The year
 -- day: The day, in UTC

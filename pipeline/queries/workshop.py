@@ -21,7 +21,7 @@ from pipeline.scoring.recipe import Recipe
 from pipeline.scoring.titles import article_of, chosen_title, is_plain, title_for, titles_of
 from pipeline.warehouse import builds
 from pipeline.warehouse.derived import Derived, method_key
-from pipeline.warehouse.folder import Warehouse
+from pipeline.warehouse.folder import Warehouse, staged_path
 
 
 class Workshop:
@@ -118,7 +118,7 @@ class Workshop:
         books, views = self.recipe.basis.books, self.recipe.basis.views
         served = [file for batch in views.batches() for file in batch.days_by_file]
         for file in (*books.unigrams.files, *books.bigrams.files, *served, *views.wiki.values()):
-            if not (self.warehouse.root / file).exists():
+            if not staged_path(self.warehouse.root, file).exists():
                 raise self._outdated(
                     f"Terms outside the lexicon are read from the staged data, and {file} has "
                     "changed since this build"

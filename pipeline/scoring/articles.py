@@ -15,6 +15,7 @@ from pipeline.terms import Language
 from pipeline.text import Sql
 from pipeline.warehouse import sql
 from pipeline.warehouse.derived import Derived, Work, step
+from pipeline.warehouse.folder import staged_path
 from pipeline.wikis import NOT_AN_ARTICLE, SCRIPT, main_pages, upper_cased
 
 # Ranking every title of every day each night would cost as much as the first build. So each batch
@@ -178,8 +179,8 @@ def _senses(
     if "page" in wiki:
         from pipeline.staging.mediawiki import disambiguation_pages
 
-        props = work.warehouse / wiki["page_props"] if "page_props" in wiki else None
-        pages = pa.array(disambiguation_pages(work.warehouse / wiki["page"], props))
+        paths = {name: staged_path(work.warehouse, file) for name, file in wiki.items()}
+        pages = pa.array(disambiguation_pages(paths["page"], paths.get("page_props")))
     positions = pa.array([at for at, named in enumerate(listed) for _ in named], pa.int32())
     named = strings([title for named in listed for title in named])
     query = sql.filled(

@@ -1,6 +1,7 @@
 """Which source serves each day, whether the day is usable, and where sources step."""
 
 import math
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -38,6 +39,10 @@ BAD_DATES = (
     ("2014-08-24", "2014-08-27", "messages lost"),
     ("2014-08-28", "2014-08-28", "files missing"),
 )
+# From each of these days, Wikimedia has counted more traffic as automated, and less as users'.
+NEW_ROBOT_RULES = ("2020-04-29", "2025-03-20")
+# That step is under a tenth. In an extract, it cannot be told from the news of its few articles.
+WHOLE_WIKI_LINES = 10_000
 # A whole wiki's traffic varies by about a fifth through the week and over holidays.
 COLLAPSE_SHARE = 0.6
 # Below this many a day, the views may be an extract's, with trends and steps of its own. A drop
@@ -81,7 +86,10 @@ class Day:
 
 @dataclass
 class Junction:
-    """Where a regime meets one already levelled. The lists hold places among the used days."""
+    """Where a regime meets one already levelled. The lists hold places among the used days.
+
+    Without any, every article takes the whole wiki's step.
+    """
 
     regime: int
     meets: int
@@ -91,16 +99,19 @@ class Junction:
 
 
 def choose_days(
-    units: Iterable[Unit], window: tuple[date, date] | None, traffic: Traffic
+    units: Sequence[Unit], window: tuple[date, date] | None, traffic: Traffic
 ) -> list[Day]:
     offers = _offers(units, traffic)
+    is_whole = any(dump.kept >= WHOLE_WIKI_LINES for unit in units for dump in unit.dumps)
+    new_rules = NEW_ROBOT_RULES if is_whole else ()
     # A source changed its way of counting when its mobile counts arrived, if they ever did.
     with_mobile = {offer.source for rivals in offers.values() for offer in rivals if offer.mobile}
 
-    def regime_of(day: Day) -> tuple[str, bool]:
-        return day.source, day.has_mobile and day.source in with_mobile
+    def regime_of(day: Day) -> tuple[str, bool, int]:
+        has_mobile = day.has_mobile and day.source in with_mobile
+        return day.source, has_mobile, bisect_right(new_rules, day.day)
 
-    regimes: dict[tuple[str, bool], list[Day]] = defaultdict(list)
+    regimes: dict[tuple[str, bool, int], list[Day]] = defaultdict(list)
     for _, rivals in sorted(offers.items()):
         for offer in rivals:
             offer.is_in_window = not window or str(window[0]) <= offer.day <= str(window[1])
@@ -265,6 +276,9 @@ def junctions(used: Sequence[Day]) -> list[Junction]:
         # Where only one side counts mobile views, there is a step however few the days.
         is_clear |= bool(used[own[0]].mobile) != bool(used[others[0]].mobile)
         meets = used[others[0]].regime
+        one, other = used[own[0]], used[others[0]]
+        if (one.source, one.has_mobile) == (other.source, other.has_mobile):
+            own = others = []  # new rules for robots change less than an article's own news does
         found.append(Junction(regime, meets, own, others, math.exp(step) if is_clear else 1.0))
         levelled += places.pop(regime)
     return found

@@ -24,6 +24,7 @@ from pipeline.text import Sql
 from pipeline.version import code_version
 from pipeline.warehouse import sql
 from pipeline.warehouse.atomic import move_into_place, unique_name
+from pipeline.warehouse.folder import staged_path
 from pipeline.warehouse.stamps import is_intact, seal
 
 Step = Callable[..., None]
@@ -60,7 +61,7 @@ class Work:
 
     def staged(self, files: Iterable[str | Path]) -> Sql:
         """Files named below the warehouse, or derived ones."""
-        return sql.parquet(self.warehouse / file for file in files)
+        return sql.parquet(staged_path(self.warehouse, file) for file in files)
 
 
 def key_of(*values: object) -> str:

@@ -20,8 +20,16 @@ FORMAT_VERSION = 2
 DATABASE = "wordtide.duckdb"
 # Beside the staged files, which may have a disk of their own.
 DRAFTS = ".drafts"
+# The suffix of a staged file that only a kept build still uses.
+REPLACED = ".replaced"
 DEFAULT_WAREHOUSE = Path("warehouse")
 WAREHOUSE_VARIABLE = "WORDTIDE_WAREHOUSE"
+
+
+def staged_path(root: Path, file: str | Path) -> Path:
+    """Where the staged file is that a build knows by this name."""
+    path, replaced = root / file, (root / file).with_suffix(REPLACED)
+    return replaced if not path.exists() and replaced.exists() else path
 
 
 class Warehouse:

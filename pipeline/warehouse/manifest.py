@@ -17,7 +17,7 @@ from typing import Any
 from pipeline.errors import WordtideError, despite_full_disk
 from pipeline.version import reader_version
 from pipeline.warehouse.atomic import move_into_place, read_json, write_json, write_text
-from pipeline.warehouse.folder import Warehouse
+from pipeline.warehouse.folder import REPLACED, Warehouse
 from pipeline.warehouse.stamps import Stamp
 from pipeline.wikis import wiki_named
 
@@ -197,9 +197,15 @@ class Manifest:
             self._save_forgotten(set(self.forgotten) - back)
 
     def drop_replaced(self, unit: Unit) -> None:
-        """Remove a unit's earlier versions, but for those that a build's readers may still need."""
-        for file in (self.root / unit.id).glob("*.parquet"):
-            if file != self.parquet(unit) and f"{unit.id}/{file.stem}" not in self.in_use:
+        """Remove a unit's earlier versions, but for those that a build's readers may still need.
+
+        Those get another suffix, so that a query of `*.parquet` counts nothing twice.
+        """
+        current = self.parquet(unit)
+        for file in [*current.parent.glob("*.parquet"), *current.parent.glob(f"*{REPLACED}")]:
+            if file.stem != current.stem and f"{unit.id}/{file.stem}" in self.in_use:
+                file.rename(file.with_suffix(REPLACED))
+            elif file != current:
                 file.unlink()
 
     def remember_damage(self, key: str, damage: Damage) -> None:
@@ -238,7 +244,7 @@ class Manifest:
             return
         names = set(self.forgotten)
         for folder in self._half_forgotten:
-            for file in folder.glob("*.parquet"):
+            for file in set(folder.iterdir()) - {folder / _FORGOTTEN_RECEIPT}:
                 file.unlink()
             receipt = read_json(folder / _FORGOTTEN_RECEIPT, {"dumps": []})
             names.update(dump["name"] for dump in receipt["dumps"])

@@ -1,5 +1,5 @@
 -- One row per term that the books have seen and year that has a total.
--- match_count: Matches in the year, with letter cases summed
+-- match_count: Matches in the year, with spellings summed
 -- per_million: Matches per million words printed that year
 -- z: The standardised share; NULL outside the window, and for a flat series
 create or replace view word_years as

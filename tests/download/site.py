@@ -23,6 +23,7 @@ class Site(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/"
         self.files = {}  # path -> bytes; folders are listed as nginx lists them
+        self.times = defaultdict(lambda: "01-Jan-2024 00:00")  # path -> as it is listed
         self.faults = defaultdict(list)  # path -> functions that spoil its next replies
         self.requests = []  # (method, path, headers)
         self.obeys_range = self.obeys_if_range = True
@@ -63,7 +64,7 @@ class Site(ThreadingHTTPServer):
         if not entries:
             return Reply(404, ERROR_PAGE, dict(HTML))
         page = f'<h1>Index of /{folder}</h1><hr><pre><a href="../">../</a>\r\n' + "".join(
-            f'<a href="{name}">{name}</a>    01-Jan-2024 00:00    {size}\r\n'
+            f'<a href="{name}">{name}</a>    {self.times[folder + name]}    {size}\r\n'
             for name, size in entries.items()
         )
         return Reply(200, page.encode(), dict(HTML))

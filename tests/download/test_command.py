@@ -21,6 +21,7 @@ from tests.download.site import answer, drop_after
 from tests.download.test_plans import DAILY, MONTHLY, RAW, publish_run
 from tests.mediawiki.dumps import sql_dump
 from tests.ngrams.ingested import tallies
+from tests.operations.world import run_ingest
 from tests.shared import ROOT
 
 VIEWS = bz2.compress(b"en.wikipedia Gold 1 desktop 3 A1B2\n")
@@ -272,3 +273,47 @@ def test_whole_files_are_staged_after_drops_and_error_pages(warehouse, site, obe
     assert (site.faults[shard], site.faults[totals], on_disk(warehouse)) == ([], [], [])
     manifest = Manifest.load(warehouse)
     assert tallies(manifest) == {shard: (500, 0, 0), totals: (1, 0, 0)}
+
+
+def test_discard_keeps_the_files_of_a_wrong_wiki_and_works_once_that_is_corrected(
+    warehouse, make_warehouse, site
+):
+    wrong = make_warehouse('contact = "me@example.org"\n[sources]\nwiki = "eng"')
+    result = run(wrong, *MAY, "--discard")
+    assert result.exit_code == 1 and "The wiki eng has no line" in result.stderr
+    assert "pageviews-20240501-user.bz2" in on_disk(wrong) and len(site.fetched()) <= 3
+    (wrong.dumps / may(1)).unlink()
+    assert run(make_warehouse(), *MAY, "--discard").exit_code == 0
+    assert (len(Manifest.load(warehouse).view_days()), on_disk(warehouse)) == (8, [])
+
+
+def test_discard_deletes_a_file_that_was_staged_before(warehouse):
+    run(warehouse, *MAY), run_ingest(warehouse.root)
+    assert (run(warehouse, *MAY, "--discard").exit_code, on_disk(warehouse)) == (0, [])
+
+
+def test_a_day_that_the_monthly_file_lacks_comes_from_its_daily_file(warehouse, site):
+    site.files[date(2024, 5, 1).strftime(MONTHLY)] = VIEWS  # which has the 1st and the 2nd
+    for _ in range(3):
+        run(warehouse, "views", "--from", "2024-05-01", "--to", "2024-05-03", "--discard")
+    assert site.fetched() == ["pageviews-202405-user.bz2", "pageviews-20240503-user.bz2"]
+
+
+def test_a_run_whose_file_is_gone_gives_way_and_date_chooses_one(warehouse, site):
+    for day in ("20240401", "20240420", "20240501"):
+        publish_run(site, day, dict.fromkeys(("page", "redirect"), b"rows"))
+    del site.files["enwiki/20240501/enwiki-20240501-redirect.sql.gz"]
+    result = run(warehouse, "wiki")
+    assert result.exit_code == 0 and "The run of 20240501 lists" in result.stderr
+    assert run(warehouse, "wiki", "--date", "2024-04-01").exit_code == 0
+    assert [name.split("-")[1] for name in site.fetched()] == ["20240420"] * 2 + ["20240401"] * 2
+    with pytest.raises(WordtideError, match=r"from 2024-05-01\. Its runs are 20240501, 20240420"):
+        run(warehouse, "wiki", "--date", "20240501")
+
+
+def test_a_contact_must_be_an_address(warehouse, make_warehouse, site):
+    with pytest.raises(UsageError, match="--contact must be"):
+        run(warehouse, *MAY, "--contact", "me")
+    with pytest.raises(WordtideError, match="Set contact"):
+        run(make_warehouse('contact = "me"'), *MAY)
+    assert site.requests == []

@@ -217,5 +217,7 @@ def test_wiki_tables_come_from_the_latest_run_that_finished_them_all(site, clien
     assert redirects.remotes[0].checksum.digest == hashlib.sha1(b"rows").hexdigest()
     senses = plan_wiki(client, site.url, Holdings(), with_senses=True)
     assert names(senses) == [f"enwiki-20240501-{table}.sql.gz" for table in WIKI_TABLES]
+    with pytest.raises(DownloadError, match="be_x_oldwiki/ has no finished dump"):
+        plan_wiki(client, site.url, Holdings(wiki="be-tarask"), with_senses=False)
     with pytest.raises(DownloadError, match="zh_yuewiki/ has no finished dump"):
         plan_wiki(client, site.url, Holdings(wiki="zh-yue"), with_senses=False)

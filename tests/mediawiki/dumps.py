@@ -69,3 +69,19 @@ def mutated(random, data):
         new = random.choices(b"'\\(),;\n\r -09NULx\xff\xc5\0", k=random.randint(0, 2))
         data[at : at + random.randint(0, 2)] = new
     return bytes(data)
+
+
+def write_wiki(folder, database, articles, redirects):
+    """The page and redirect dumps of a wiki. `redirects` maps titles to their targets."""
+    ids = {title: number for number, title in enumerate([*articles, *redirects], 1)}
+    pages = [f"{n},0,'{title}',{int(title in redirects)}" for title, n in ids.items()]
+    targets = [f"{ids[title]},0,'{target}'" for title, target in redirects.items()]
+    tables = {
+        "page": sql_dump("page", "page_id page_namespace page_title page_is_redirect", [pages]),
+        "redirect": sql_dump("redirect", SCHEMAS[2][1], [targets] if targets else []),
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / f"{database}-20230301-{table}.sql" for table in tables]
+    for path, content in zip(paths, tables.values(), strict=True):
+        path.write_bytes(content)
+    return paths

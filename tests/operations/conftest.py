@@ -1,4 +1,6 @@
+import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -50,3 +52,14 @@ def sql_folder(tmp_path, monkeypatch):
     sql.source.cache_clear()
     yield sql.SQL_DIR
     sql.source.cache_clear()
+
+
+@pytest.fixture
+def unprivileged():
+    """A wrapper under which permissions count, even for root."""
+    if os.geteuid():
+        return []
+    wrapper = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    if not shutil.which("setpriv") or subprocess.run([*wrapper, "true"]).returncode:
+        pytest.skip("root can read every file")
+    return wrapper

@@ -133,17 +133,6 @@ def test_a_disk_that_fills_at_any_stage_costs_nothing(original, grown, tmp_path)
     assert subprocess.run([*private, *scenario], cwd=ROOT).returncode == 0
 
 
-@pytest.fixture
-def unprivileged():
-    """A wrapper under which permissions count, even for root."""
-    if os.geteuid():
-        return []
-    wrapper = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
-    if not shutil.which("setpriv") or subprocess.run([*wrapper, "true"]).returncode:
-        pytest.skip("root can read every file")
-    return wrapper
-
-
 def test_an_unreadable_dump_is_named_and_not_taken_for_damaged(due, unprivileged, grown_tables):
     day = world.write_new_day(due / "dumps")
     day.chmod(0)

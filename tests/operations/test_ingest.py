@@ -276,3 +276,11 @@ def test_the_sample_does_not_stand_in_for_a_wrong_path(root, tmp_path, name, mes
     with pytest.raises(WordtideError, match=message):
         run_ingest(root, tmp_path / name)
     assert staged_names(root) == []
+
+
+def test_the_sample_does_not_stand_in_for_misnamed_dumps(root, dumps, small_sample):
+    dumps.mkdir(parents=True), (dumps / ".gitkeep").touch()
+    assert run_ingest(root).staged
+    world.write_month(dumps).rename(dumps / "january.bz2")
+    with pytest.raises(WordtideError, match=r"No dumps in .* not named like a dump"):
+        run_ingest(root)

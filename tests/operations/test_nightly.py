@@ -1,7 +1,7 @@
 """The nightly run, and what `status` says of a warehouse."""
 
 import json
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -9,8 +9,9 @@ from pipeline.download import stage
 from pipeline.errors import WordtideError
 from pipeline.nightly import nightly
 from pipeline.progress import Progress
+from pipeline.status import Fact, problems
 from pipeline.warehouse.folder import Warehouse
-from pipeline.warehouse.runs import recorded
+from pipeline.warehouse.runs import recorded, utc_now
 from tests.download.site import Site
 from tests.dumps import DAYS
 from tests.operations import world
@@ -111,3 +112,25 @@ def test_status_says_what_is_missing_before_the_first_build(tmp_path):
     missing = {name for name, fact in facts(tmp_path, "source").items() if fact.state == "missing"}
     assert missing == {"2grams", "totals", "views"}
     assert facts(tmp_path, "build")["none"].state == "missing"
+
+
+def test_a_check_fails_on_old_views_a_stale_build_and_a_failed_run(built):
+    def check(*options):
+        result = wordtide(built, "status", *options)
+        assert "pageview_complete" in result.stdout and result.returncode == bool(result.stderr)
+        return result.stderr
+
+    age = (datetime.now(UTC).date() - DAYS[30]).days
+    assert check() == check("--check", "--max-age", str(age + 1)) == ""
+    assert "The newest page views are" in check("--check")
+    assert "The newest page views are" in check("--max-age", str(age - 1))
+    (built / "vocabularies" / "top.txt").write_text("gold")
+    assert wordtide(built, "score").returncode == 1
+    found = check("--max-age", "99999")
+    assert "The build is stale" in found and "The last score ended as failed" in found
+
+
+def test_a_check_fails_when_runs_have_stopped():
+    run = Fact("run", "nightly", "ok", first="2021-01-01T06:30:00Z")
+    assert "The last run began" in problems([run], 8)[0]
+    assert problems([run._replace(first=utc_now())], 8) == []

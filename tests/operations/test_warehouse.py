@@ -103,13 +103,21 @@ def test_a_replaced_dump_stays_readable_while_a_kept_build_uses_it(built):
     run_ingest(built)
     assert rare_word() == ["tin"]
     run_score(built)
-    assert replaced.exists()  # for a rollback
+    assert list(replaced.parent.glob("*.parquet")) == [world.staged_file(built, "views")]
+    run_rollback(built)
+    assert rare_word() == ["tin"]
     (built / "vocabularies" / "mine.txt").write_text("gold\ncat")
     run_score(built)
-    assert list(replaced.parent.glob("*.parquet")) == [world.staged_file(built, "views")]
+    (built / "vocabularies" / "mine.txt").unlink()
+    run_score(built)
+    assert set(replaced.parent.iterdir()) == {
+        world.staged_file(built, "views"),
+        replaced.with_name("receipt.json"),
+    }
 
 
 def test_a_client_that_opened_the_database_for_writing_blocks_nothing(built, grown_tables):
+    (built / "wordtide.duckdb").chmod(0o644)
     code = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); print(flush=True); input()"
     command = [sys.executable, "-c", code, built / "wordtide.duckdb"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:

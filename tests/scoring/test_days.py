@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from pipeline.scoring.calendar import choose_days
+from pipeline.scoring.calendar import choose_days, junctions
 from tests import dumps
 from tests.dumps import DAYS, build, rows
+from tests.operations.world import facts
 
 SETTINGS = '[score]\nmeasures = ["twsr_views"]'
 TITLES = ["Ant", "Bee", "Cow", "Doe", "Elk", "Fox"]
@@ -104,6 +105,70 @@ def test_a_day_from_two_sources_is_counted_once(tmp_path):
     assert rows(db, "from days where day = ?", DAYS[4])[0]["other_sources"] == ["pageviews"]
 
 
+def test_a_day_without_mobile_counts_changes_no_other_day_and_is_levelled(tmp_path):
+    (folder := tmp_path / "dumps").mkdir()
+    views = unrelated(DAYS[:30])
+    for day in DAYS[:30]:
+        lines = [
+            f"en.wikipedia {title} 1 {access} {n} A{n}\n"
+            for title, counts in views.items()
+            for access, n in (("desktop", counts[day] // 10), ("mobile-web", counts[day]))
+        ]
+        (folder / f"pageviews-{day:%Y%m%d}-user").write_text("".join(lines))
+    query = "select word, day, views from word_days where day > '2020-01-01' order by all"
+    before = build(tmp_path, settings=SETTINGS).sql(query).fetchall()
+    write_hours(folder, "pagecounts", date(2012, 3, 1), "".join(f"en {t} 10 0\n" for t in TITLES))
+    db = build(tmp_path)
+    assert db.sql(query).fetchall() == before and min(row[2] for row in before) > 2000
+    old = rows(db, "from word_days where day = '2012-03-01'")
+    assert [(row["views"], abs(row["z"]) < 1) for row in old] == [(240, True)] * len(TITLES)
+
+
+def test_a_day_that_a_monthly_file_lacks_is_missing_not_zero(tmp_path):
+    dumps.write_months(tmp_path / "dumps", unrelated(DAYS[:14] + DAYS[15:31]))
+    db = build(tmp_path, settings=SETTINGS)
+    query = "select distinct views, z, hours, total_views from word_days join days using (day)"
+    assert db.sql(f"{query} where day = '2021-01-15'").fetchall() == [(None, None, 0, None)]
+    for fact in (
+        facts(tmp_path, "source")["pageview_complete"],
+        facts(tmp_path, "published")["days"],
+    ):
+        assert (fact.loaded, fact.expected) == (30, 31)
+
+
+@pytest.mark.parametrize("target", ["Main_Page", "Special:Search", "Ant"])
+def test_a_day_is_judged_by_its_articles_not_by_a_robots_target(tmp_path, target):
+    views = unrelated(DAYS[14:59], level=400_000)
+    outage = DAYS[34]  # which the robot hides from the total
+    for counts in views.values():
+        counts[outage] //= 10
+    views[target] = {day: 400_000 if day > DAYS[48] else 9_000_000 for day in DAYS[14:59]}
+    dumps.write_months(tmp_path / "dumps", views)
+    unusable = rows(build(tmp_path, settings=SETTINGS), "from days where not is_usable and hours")
+    assert [row["day"] for row in unusable] == [outage]
+
+
+def test_an_ez_days_last_hour_joins_it_from_a_file_of_the_other_period(tmp_path):
+    (folder := tmp_path / "dumps").mkdir()
+    hours = "".join(f"{letter}1" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX")
+    month = "".join(f"{chr(65 + day)}{hours}," for day in range(30))
+    (folder / "pagecounts-2012-11-views-ge-5").write_text(f"en.z Ant 720 {month}\n")
+    for day in ("10-31", "11-30", "12-01"):
+        (folder / f"pagecounts-2012-{day}").write_text(f"en.z Ant 24 {hours}\n")
+    query = "select distinct hours, views from word_days join days using (day) where day between"
+    found = build(tmp_path, settings=SETTINGS).sql(f"{query} '2012-10-31' and '2012-11-30'")
+    assert found.fetchall() == [(24, 24)]
+
+
+def test_new_rules_for_robots_are_levelled_in_a_whole_wiki():
+    first = (date(2020, 4, 1) - DAYS[0]).days
+    unit = offered("pageview_complete", first, [1e8] * 28 + [9e7] * 28)
+    assert junctions(judged([unit])) == []
+    unit.dumps = [SimpleNamespace(kept=5_000_000)]
+    (junction,) = junctions(judged([unit]))
+    assert junction.step == approx(1 / 0.9, rel=0.01)
+
+
 def test_wikimedias_bad_dates_are_unusable(tmp_path):
     for day in (22, 23, 27):
         write_hours(tmp_path / "dumps", "pagecounts", date(2011, 12, day), f"en Ant {day} 0\n")
@@ -122,7 +187,7 @@ def offered(source, first, totals):
         }
         for n, total in enumerate(totals)
     }
-    return SimpleNamespace(id=source, facts={"source": source}, days=days)
+    return SimpleNamespace(id=source, facts={"source": source}, days=days, dumps=[])
 
 
 def judged(units):
