@@ -18,10 +18,11 @@ from pipeline.download.transfer import fetch
 from pipeline.download.views import DAY, plan_views
 from pipeline.dumps.names import HourlyViews, WikiTable
 from pipeline.errors import UsageError, WordtideError
-from pipeline.ingest import IngestReport, ingest
+from pipeline.ingest import ingest
 from pipeline.language import language_of
 from pipeline.measures.workers import Workers
 from pipeline.progress import Progress
+from pipeline.staging.accepting import IngestReport
 from pipeline.staging.replacing import REVISION_LOSS, USUAL_LOSS
 from pipeline.staging.search import Found, refuse_second_corpus
 from pipeline.text import counted
@@ -114,7 +115,7 @@ def run(
                 note_listings(warehouse, batch)
             # A revision is staged at once, since an older copy may lie elsewhere under dumps/.
             if download.discard or any(remote.is_revised for remote in batch):
-                report = _stage(warehouse, batch, workers)
+                report = _stage(warehouse, batch, download.missing, workers)
                 errors += report.failure_messages
                 for note in report.notes:
                     progress.say(note)
@@ -167,8 +168,19 @@ def _error_of(transfer: Future[None]) -> str | None:
     return None
 
 
-def _stage(warehouse: Warehouse, batch: list[Remote], workers: Workers) -> IngestReport:
-    paths = [path for remote in batch if (path := warehouse.dumps / remote.path).exists()]
+def _stage(
+    warehouse: Warehouse, batch: list[Remote], fetched: list[Remote], workers: Workers
+) -> IngestReport:
+    staged = real_manifest(warehouse).staged_dumps()
+    paths = [
+        path
+        for remote in batch
+        if (path := warehouse.dumps / remote.path).exists()
+        # Giving its path would choose a file that was lying here over the one that is staged.
+        and (
+            remote in fetched or remote.key not in staged or staged[remote.key].stamp.matches(path)
+        )
+    ]
     if not paths:
         return IngestReport()
     loss = REVISION_LOSS if any(remote.is_revised for remote in batch) else USUAL_LOSS

@@ -66,6 +66,7 @@ class Published:
                 "set enable_progress_bar = false"
             )
         except duckdb.Error as error:
+            self.warehouse.refuse_odd_path()
             cause = str(error).partition("\n")[0]
             advice = "If a client has it open for writing, reopen it there read-only"
             raise WordtideError(f"{cause}\n{advice}; if not, run `wordtide score`.") from None

@@ -82,7 +82,7 @@ class Warehouse:
             return
         self._refuse_foreign_folder()
         if not only_removes:
-            self._refuse_odd_path()
+            self.refuse_odd_path()
         self.root.mkdir(parents=True, exist_ok=True)
         try:
             self._lock.acquire()
@@ -118,11 +118,11 @@ class Warehouse:
                 "Give its folder with --warehouse, or start one with `wordtide ingest`."
             )
 
-    def _refuse_odd_path(self) -> None:
+    def refuse_odd_path(self) -> None:
         for path in (self.root, self.root.resolve()):
             if found := re.search(r"[?\\\ud800-\udfff]", str(path)):
                 what = f"a {found[0]}" if found[0].isascii() else "bytes that are not UTF-8"
-                raise WordtideError(f"DuckDB cannot write below {path}, which has {what}. Move it.")
+                raise WordtideError(f"DuckDB cannot work below {path}, which has {what}. Move it.")
 
     def _refuse_foreign_folder(self) -> None:
         """Runs delete from these folders, so they must be wordtide's own."""

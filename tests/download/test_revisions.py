@@ -105,3 +105,12 @@ def test_a_night_without_a_revision_reads_a_listing_for_each_recent_month(make_w
     site.files = {m.strftime(MONTHLY): p.read_bytes() for m, p in zip(months, paths, strict=True)}
     assert nightly(warehouse) == []
     assert (site.fetched(), len(site.requests)) == ([], 10)
+
+
+def test_discard_does_not_undo_the_choice_of_a_corrected_file(make_warehouse, site, day, tmp_path):
+    warehouse, site.files[PATH] = make_warehouse(), day(5000)
+    run(warehouse, *ONE_DAY)
+    (corrected := tmp_path / PATH.split("/")[-1]).write_bytes(day(1000))
+    run_ingest(warehouse.root, corrected)
+    assert run(warehouse, *ONE_DAY, "--discard").exit_code == 0
+    assert (gold(warehouse), len(on_disk(warehouse))) == (1000, 1)

@@ -11,6 +11,7 @@ import tomllib
 import pytest
 
 from pipeline import limits
+from pipeline.api import Wordtide
 from pipeline.cluster import memory_budget
 from pipeline.errors import UsageError, WordtideError, explain
 from pipeline.warehouse.folder import Warehouse
@@ -100,9 +101,14 @@ def test_the_lowest_versions_that_are_admitted_work(tmp_path):
 
 @pytest.mark.parametrize("name", ["what?", "back\\slash", "caf\udce9"])
 def test_a_path_that_duckdb_cannot_use_is_refused_before_any_work(tmp_path, name):
-    with pytest.raises(WordtideError, match="DuckDB cannot write below"):
+    with pytest.raises(WordtideError, match="DuckDB cannot work below"):
         world.run_ingest(tmp_path / name / "warehouse")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_warehouse_that_was_moved_to_such_a_path_says_so(built, tmp_path):
+    with pytest.raises(WordtideError, match="DuckDB cannot work below"):
+        Wordtide(built.rename(tmp_path / "back\\slash"))
 
 
 def limited(size):

@@ -7,9 +7,10 @@ import sys
 import duckdb
 import pytest
 
+from tests.dumps import DAYS, write_day
 from tests.operations import world
 from tests.operations.processes import wordtide
-from tests.operations.world import MONTH, published, rebuild
+from tests.operations.world import published, rebuild
 
 CREATE = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); "
 CREATE += "c.execute('create table mine as select 7')"
@@ -29,16 +30,16 @@ def test_a_deleted_vocabulary_leaves_no_byte(built):
     assert b"mergerplans" not in content(built) and b"confidential" not in content(built)
 
 
-def test_a_forgotten_dump_leaves_no_byte(built):
-    (built / "settings.toml").unlink()
-    shard = world.write_ngrams(built / "dumps", {"lynx sleet": {1950: 1}}, n=2, shard=1, shards=2)
-    rebuild(built)
-    traces = [MONTH.encode(), shard.name.encode()]
-    assert all(trace in content(built) for trace in traces)
-    shutil.rmtree(built / "dumps")
-    world.run_forget(built, MONTH, shard.name)
-    rebuild(built)
-    assert not any(trace in content(built) for trace in traces)
+def test_a_forgotten_dump_leaves_no_byte(tmp_path):
+    world.write_month(tmp_path / "dumps")
+    day = write_day(tmp_path / "dumps", DAYS[31], {"Qzconfidential": 50, "Gold": 500})
+    rebuild(tmp_path)
+    traces = [b"zconfidential", day.name.encode()]
+    assert all(trace in content(tmp_path) for trace in traces)
+    day.unlink()
+    world.run_forget(tmp_path, day.name)
+    rebuild(tmp_path)
+    assert not any(trace in content(tmp_path) for trace in traces)
 
 
 def test_a_client_cannot_write_to_it(built, unprivileged):
