@@ -17,7 +17,7 @@ from pipeline.measures.workers import Workers
 from pipeline.progress import Progress
 from pipeline.settings import Sources
 from pipeline.staging.accepting import IngestReport, accept, losses_of
-from pipeline.staging.copies import choose_copies
+from pipeline.staging.copies import Chosen, choose_copies
 from pipeline.staging.plan import Job, plan_jobs
 from pipeline.staging.replacing import USUAL_LOSS
 from pipeline.staging.search import (
@@ -66,7 +66,8 @@ def ingest(
         manifest.in_use = staged_in_use(warehouse)
         refuse_second_corpus(found, manifest)
         report = IngestReport(skipped=found.skipped, failures=found.failures)
-        dumps = _to_read(found.dumps, paths, waiting, manifest, report)
+        chosen = _to_read(found.dumps, paths, waiting, manifest, report)
+        dumps = chosen.dumps
 
         # Which links are kept depends on the wiki's other tables, so pagelinks goes last.
         links = [d for d in dumps if isinstance(d, WikiTable) and d.table == "pagelinks"]
@@ -78,6 +79,7 @@ def ingest(
             while retry := _run(plan.jobs, manifest, workers, progress, report, allowed_loss):
                 plan = plan_jobs(retry, manifest, wiki)
         manifest.save_stamps()
+        report.notes += chosen.notes(manifest)
         if cause := _why_wrong_wiki(manifest, wiki):
             report.failures[f"The wiki {wiki}"] = cause
             report.is_wiki_unknown = True
@@ -106,7 +108,7 @@ def _to_read(
     waiting: list[Dump],
     manifest: Manifest,
     report: IngestReport,
-) -> list[Dump]:
+) -> Chosen:
     """One file for each key, and none that is known to be damaged."""
 
     def is_damaged(dump: Dump) -> bool:
@@ -117,7 +119,6 @@ def _to_read(
     named = {path.absolute() for path in paths}
     sound, others = (list(filterfalse(is_damaged, some)) for some in (dumps, waiting))
     chosen = choose_copies(sound, named, others, manifest)
-    report.notes += chosen.notes
     report.failures |= chosen.failures
     report.skipped += Counter({"another copy of a dump": chosen.repeats})
     staged = manifest.staged_dumps()
@@ -128,7 +129,7 @@ def _to_read(
         and dump.name not in report.known_damage
         and staged[dump.key].stamp.matches(dump.path)
     )
-    return chosen.dumps
+    return chosen
 
 
 def _why_wrong_wiki(manifest: Manifest, wiki: str) -> str | None:

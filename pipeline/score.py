@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline import sample
 from pipeline.cluster import threads_for, working_memory
+from pipeline.dumps.names import CORPORA
 from pipeline.errors import WordtideError
 from pipeline.inputs.vocabulary import Term
 from pipeline.language import language_of
@@ -44,6 +45,8 @@ def score(
         if manifest.is_sample:
             progress.say(f"These scores come from the bundled sample. {sample.DESCRIPTION}")
         language = language_of(warehouse.settings.sources, manifest)
+        if CORPORA.get(corpus := manifest.fact("corpus"), language.code) != language.code:
+            progress.say(f"The {corpus} books are read as {language.code}, as the settings ask.")
         vocabularies = read_vocabularies(warehouse.vocabularies, language)
         key = inputs_key(warehouse, manifest, vocabularies)
         current = None if is_clean else _whole_build(warehouse, progress)

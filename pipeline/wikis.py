@@ -33,7 +33,10 @@ _CAPITALS = {
 # For DuckDB: requests that reach the dumps though they name no article, unless a page dump says so.
 SCRIPT = r"(?i:\.(php\d?|[ps]?html?|aspx?|jsp|cgi|ico|png|jpe?g|gif|svg)($|[/?&]))"
 # A namespace's colon, as in Special:Search, has no space after it; an article's mostly has.
-NOT_AN_ARTICLE = rf"{SCRIPT}|^\pL[\pL\pM\p{{Cf}}_]*:[^_]|[#<>\[\]|{{}}]"
+_NAMESPACE = r"^\pL[\pL\pM\p{Cf}_]*:[^_]"
+# The wiki refuses these, or sends the reader on to the tidy title, whose view is then counted.
+_NO_TITLE = r"[#<>\[\]|{}\x{200E}\x{200F}\x{202A}-\x{202E}\pZ]|^_|__|_$"
+NOT_AN_ARTICLE = f"{SCRIPT}|{_NAMESPACE}|{_NO_TITLE}"
 AFTER_LAST_CASED = 0x1E944
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 # A code and a title to a line, from `python -m tests.mediawiki.main_pages`.

@@ -49,7 +49,7 @@ def ngrams(
         str | None, typer.Option(help="2009, 2012 or 2020. Default: the warehouse's, or 2020.")
     ] = None,
     corpus: Annotated[
-        str | None, typer.Option(help="Such as ger. Default: the warehouse's, or eng.")
+        str | None, typer.Option(help="Such as ger. Default: the warehouse's, or its language's.")
     ] = None,
     n: Annotated[
         list[int] | None,
@@ -76,7 +76,7 @@ def ngrams(
     chosen = Corpus(
         folder.settings.download.ngrams_url,
         _source(folder, "release", release) or 2020,
-        _source(folder, "corpus", corpus) or "eng",
+        _source(folder, "corpus", corpus) or _corpus_of(folder.settings.sources.language),
     )
 
     def plan(client: "Client", held: "Holdings") -> "Plan":
@@ -193,6 +193,15 @@ def _source(folder: Warehouse, key: str, option: str | None) -> Any:
     if given and chosen and given != chosen:
         raise UsageError(f"--{key} is {given}, but settings.toml chooses {chosen}. Change one.")
     return given or chosen or real_manifest(folder).fact(key)
+
+
+def _corpus_of(language: str | None) -> str:
+    from pipeline.dumps.names import CORPORA
+
+    for corpus, code in CORPORA.items():
+        if code == language or language in (None, "simple"):
+            return corpus
+    raise UsageError(f"Google has no corpus in the language {language}. Choose one with --corpus.")
 
 
 def _contact(folder: Warehouse, option: str | None) -> str:

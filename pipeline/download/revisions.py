@@ -33,6 +33,7 @@ def held_views(site: Site, held: Holdings, first: date, last: date) -> dict[Remo
     for remote, dump in found.items():
         if isinstance(dump, HourlyViews) and _day(dump) in days:
             is_gone = dump.key in held.staged and dump.key not in held.on_disk
+            is_gone &= remote.path.name in site.listing(remote.path.parent)
             remote = site.with_checksum(replace(remote, is_revised=remote.is_revised or is_gone))
         remotes[remote] = _start(dump)
     return remotes
@@ -54,6 +55,10 @@ def _is_within(dump: HourlyViews | PeriodViews, first: date, last: date) -> bool
 def _is_revised(remote: Remote, name: str, stamp: Stamp, held: Holdings) -> bool:
     if seen := held.listings.get(remote.url):
         return remote.listing not in (None, seen)
+    # The published file may lie in dumps/ while the user has staged a correction of it.
+    here = held.on_disk.get(remote.key)
+    if here and (status := here.path.stat()).st_size == remote.size != stamp.size:
+        stamp = Stamp(status.st_size, status.st_mtime_ns, "")
     is_packed = Path(name).name == remote.path.name
     if is_packed and remote.size not in (None, stamp.size):
         return True

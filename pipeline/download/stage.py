@@ -40,6 +40,7 @@ class Download:
     batches: list[list[Remote]]
     estimate: Estimate
     held: list[Remote]  # the plan's other files
+    unstaged: list[Path]  # dumps that a revision will overwrite
 
 
 def prepare(
@@ -67,7 +68,9 @@ def prepare(
     if had := list(set(plan.remotes).difference(missing)):
         progress.say(f"Skipping {counted(len(had), 'file')} already here, staged or damaged.")
     progress.say(str(estimate) if missing else "Nothing to fetch.")
-    return Download(folder, discard, missing, _batches(wanted), estimate, had)
+    waiting = {key: dump.path for key, dump in held.on_disk.items() if key not in held.staged}
+    unstaged = [waiting[remote.key] for remote in missing if remote.key in waiting]
+    return Download(folder, discard, missing, _batches(wanted), estimate, had, unstaged)
 
 
 def _refuse_unusable(warehouse: Warehouse, found: Found, held: Holdings) -> None:
@@ -97,6 +100,8 @@ def run(
     """Fetch the files. One that fails does not stop the others. Returns the failures' messages."""
     with warehouse.lock():
         note_listings(warehouse, download.held)
+        if download.unstaged:  # so that a revision is held against what it replaces
+            ingest(warehouse, download.unstaged, workers, Progress(is_quiet=True))
     if not download.batches:
         return []
     download.estimate.check_room()

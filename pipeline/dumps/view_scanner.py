@@ -71,6 +71,9 @@ class Tally(NamedTuple):
     views: Words  # the sum of all records' counts
     missing: Words  # a bit for each hour marked as missing, by day of the file
     marks: Words  # the same for the line at hand
+    letters: (
+        Words  # of pageview_complete: a bit for each in the line at hand, and in all kept lines
+    )
 
 
 @kernel
@@ -114,6 +117,7 @@ def scan(
                 for cell in range(width):
                     tally.views[cell] += words[used + cell]
                 tally.lines[KEPT_MOBILE] += mobile
+                tally.letters[1] |= tally.letters[0]
                 out.starts[count] = used
                 count += 1
                 used += width + length // 8 + 1
@@ -204,7 +208,8 @@ def _fields(
         is_sound = _ez_counts(text, last_gap + 1, end, total, layout, tally, counts[mobile:])
     else:
         gap, mobile = _access(text, title, gap)
-        is_sound = _complete_counts(text, last_gap + 1, end, layout, counts[mobile:]) == total
+        views, tally.letters[0] = _complete_counts(text, last_gap + 1, end, layout, counts[mobile:])
+        is_sound = views == total
     return (gap if is_sound else -1), mobile
 
 
@@ -261,17 +266,19 @@ def _access(text: Bytes, title: int, end: int) -> tuple[int, int]:
 
 
 @inlined
-def _complete_counts(text: Bytes, at: int, end: int, layout: Layout, counts: Words) -> int:
-    """The sum of the counts, or -1. Letters are days in a monthly file, and otherwise hours."""
-    total, letters = 0, layout.days if layout.is_monthly else 24
+def _complete_counts(
+    text: Bytes, at: int, end: int, layout: Layout, counts: Words
+) -> tuple[int, int]:
+    """The sum of the counts, or -1, and a bit for each letter: a month's day, or a day's hour."""
+    total, seen, letters = 0, 0, layout.days if layout.is_monthly else 24
     while at < end:
         letter = text[at] - _A
         views, at = _number_at(text, at + 1)
         if not 0 <= letter < letters or views < 0:
-            return -1
+            return -1, 0
         counts[2 * letter if layout.is_monthly else 0] += views
-        total += views
-    return total
+        total, seen = total + views, seen | 1 << int(np.int64(letter))
+    return total, seen
 
 
 @inlined

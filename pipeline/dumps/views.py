@@ -25,6 +25,11 @@ MAX_FILE_VIEWS = 10**15
 # Earlier pageview_complete rows may be converted from ez files: escaped, and without mobile views.
 FIRST_NATIVE_DAY = date(2016, 1, 1)
 
+# A daily file does not mark the hours that it lacks. On a day this busy, an empty hour is one.
+MIN_BUSY_VIEWS = 10_000
+# A file made from daily totals has them all under one hour or a few.
+MIN_LISTED_HOURS = 6
+
 # Records stay in the processor's cache until they are added up.
 _BLOCK_BYTES = 1 << 20
 _BATCH_RECORDS = 1 << 13
@@ -69,7 +74,8 @@ class ViewReader:
         self.lines = LineCounts()
         self._layout = Layout(grammar, is_monthly, named, 2 * len(self.days), is_escaped, True)
         self._codes, self._capitals = _code_table(wiki, grammar), capitals(wiki)
-        self._tally = Tally(*(np.zeros(n, np.int64) for n in (4, 2 * len(self.days), named, named)))
+        sizes = (4, 2 * len(self.days), named, named, 2)
+        self._tally = Tally(*(np.zeros(size, np.int64) for size in sizes))
 
     def records(self) -> Iterator[Records]:
         """The wiki's lines in batches, each valid until the next. Raises DamagedDump."""
@@ -130,11 +136,15 @@ class ViewReader:
         """The hours held of each of `days`."""
         hours: list[list[int]] = [[] for _ in self.days]
         # An empty file is an outage, and its hours must not join a day as hours without views.
-        # pageview_complete days are whole, so theirs are shown, and judged unusable.
+        # The days of pageview_complete are shown, as missing.
         if not self.lines.lines and self._layout.grammar != scanner.COMPLETE:
             return hours
         if isinstance(self._dump, HourlyViews):
             return [[self._dump.hour.hour]]
+        if self._layout.grammar == scanner.COMPLETE and not self._layout.is_monthly:
+            seen = [hour for hour in range(24) if self._tally.letters[1] >> hour & 1]
+            if len(seen) >= MIN_LISTED_HOURS and self._tally.views.sum() >= MIN_BUSY_VIEWS:
+                return [seen]
         first = 23 if self._layout.grammar == scanner.EZ else 0
         for named, missing in enumerate(self._tally.missing.tolist()):
             for letter in range(24):

@@ -56,8 +56,8 @@ def _is_word(typed: str) -> str:
 
 def _names_other_article(build: Published, typed: str) -> bool:
     """The stored neighbours are those of the lexicon's article, so Who's and not WHO's."""
-    if (typed.isascii() and typed.islower()) or build.facts["format_version"] == 1:
+    if typed == typed.lower() or build.facts["format_version"] == 1:
         return False
-    is_other = f"{INTERNAL}.names_other_article({literal(typed)}, word, title, other_titles)"
+    is_other = f"{INTERNAL}.names_other_article({literal(typed)}, title, other_titles)"
     query = f"select {is_other} as is_other from {INTERNAL}.view_terms where {_is_word(typed)}"
     return build.row(query)["is_other"]

@@ -20,6 +20,7 @@ from pipeline.scoring.lexicon import Terms
 from pipeline.scoring.senses import sense_series
 from pipeline.scoring.series import DailySeries, Prepared, YearlySeries, prepared_series
 from pipeline.scoring.sources import Books, Views
+from pipeline.scoring.titles import article_of, typed_title
 from pipeline.scoring.views import Pieces, daily_counts, read_pieces
 from pipeline.terms import Language
 from pipeline.warehouse.arrays import Array, Rows, chunks
@@ -217,7 +218,7 @@ def profile_views(derived: Derived, basis: Basis, wanted: Wanted, pieces: Pieces
         titles = folder / "titles.json"
     names = {"word": wanted.terms.words, "title": wanted.terms.titles, "article": wanted.articles}
     others = [
-        [each.title for each in known if each.article != article]
+        [t.title for t in known if article_of(typed_title(t.title, known) or "", known) != article]
         for known, article in zip(wanted.terms.known, wanted.articles, strict=True)
     ]
     absent = facts.why_no_views(basis.views)

@@ -69,7 +69,7 @@ def _answers(recipe: Recipe, random_scores: Mapping[str, Array]) -> Sql:
         for name in ("book_terms", "view_terms", "cooccurrences")
     }
     for side in "ab":
-        held = ", ".join(f"views_{side}.{name}" for name in ("word", "title", "other_titles"))
+        held = f"views_{side}.title, views_{side}.other_titles"
         relations[f"is_article_{side}"] = Sql(
             f"pairs.word_{side} = views_{side}.word "
             f"and not {sql.INTERNAL}.names_other_article(pairs.typed_{side}, {held})"

@@ -1,5 +1,6 @@
 """Which of a word's titles a term means. Who and WHO are one word, and two articles."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -41,12 +42,22 @@ def titles_of(file: Path | None, words: Iterable[str]) -> Titles:
 def chosen_title(term: Term, known: Titles, language: Language) -> str | None:
     """The title that the user gave, or typed as the wiki has it. None if the term chooses none.
 
-    A term in plain lower case chooses none, and nor do capitals that no article has.
+    A term in lower case chooses none, and nor do capitals that no article has.
     """
     if term.title or is_plain(term):
         return term.title
-    typed = language.title_of(term.typed)
-    return typed if any(each.title == typed for each in known.get(term.word, ())) else None
+    return typed_title(language.title_of(term.typed), known.get(term.word, ()))
+
+
+def typed_title(typed: str, titles: Sequence[Title]) -> str | None:
+    """The page of that title, or else the most viewed with those capitals, however it is set."""
+    if any(each.title == typed and each.is_page for each in titles):
+        return typed
+    return next((each.title for each in titles if _capitals(each.title) == _capitals(typed)), None)
+
+
+def _capitals(title: str) -> list[bool]:
+    return [letter.isupper() for letter in unicodedata.normalize("NFKC", title) if letter.isalpha()]
 
 
 def title_for(term: Term, known: Titles, language: Language) -> str:
@@ -60,7 +71,7 @@ def title_for(term: Term, known: Titles, language: Language) -> str:
 
 
 def is_plain(term: Term) -> bool:
-    return " ".join(term.typed.replace("_", " ").split()) == term.word
+    return term.typed == term.typed.lower()
 
 
 def article_of(title: str, titles: Iterable[Title]) -> str:

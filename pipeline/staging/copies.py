@@ -8,7 +8,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pipeline.dumps.names import Dump
@@ -21,8 +21,17 @@ from pipeline.warehouse.stamps import Stamp
 class Chosen:
     dumps: list[Dump] = field(default_factory=list)  # one for each key
     repeats: int = 0  # further files with the same content
-    notes: list[str] = field(default_factory=list)
+    passed_over: list[tuple[str, Copy]] = field(default_factory=list)  # with their keys
     failures: dict[str, str] = field(default_factory=dict)
+
+    def notes(self, manifest: Manifest) -> list[str]:
+        """For after staging, as the file that was chosen may yet be refused."""
+        staged = manifest.staged_dumps()
+        return [
+            f"{copy.path} differs from {staged[key].path}, which was chosen, so it is not read."
+            for key, copy in self.passed_over
+            if key in staged and staged[key].checksum == copy.beside
+        ]
 
 
 def choose_copies(
@@ -34,18 +43,18 @@ def choose_copies(
     for key, copies in _by_key(offered).items():
         record = staged.get(key)
         known = [c for c in manifest.copies.get(key, []) if record and c.beside == record.checksum]
-        wanted = [path for path in copies if path in named] or [
-            path for path in copies if not (record and _is_set_aside(path, record, known))
-        ]
+        aside = {path: copy for path in copies if (copy := _set_aside(path, record, known))}
+        wanted = [path for path in copies if path in named] or [p for p in copies if p not in aside]
         if not wanted:
-            assert record
-            chosen.notes += [_not_used(path, record.path) for path in copies]
+            chosen.passed_over += [(key, replace(c, path=str(path))) for path, c in aside.items()]
             continue
         best = next((path for path in wanted if record and str(path) == record.path), wanted[0])
         is_staged = record and record.stamp.matches(best)
         rest = {*copies, *others.get(key, ())}
-        if record and not is_staged and record.stamp.matches(Path(record.path)):
+        if record and not is_staged and _is_still_there(record, manifest):
             rest.add(Path(record.path))
+            if not named:  # nothing says that the user prefers the newcomer
+                wanted.append(Path(record.path))
         found = _compared(best, sorted(rest - {best}), known if is_staged else [])
         different = [Path(copy.path) for copy in found if not copy.is_same]
         if rivals := [path for path in different if path in wanted]:
@@ -56,11 +65,9 @@ def choose_copies(
             continue
         chosen.dumps.append(copies[best])
         chosen.repeats += sum(copy.is_same and Path(copy.path) in copies for copy in found)
-        chosen.notes += [_not_used(path, best) for path in different]
-        if found:
-            paths = {copy.path for copy in found}
-            earlier = [copy for copy in manifest.copies.get(key, []) if copy.path not in paths]
-            manifest.copies[key] = earlier + found
+        chosen.passed_over += [(key, copy) for copy in found if not copy.is_same]
+        if found:  # what is known beside the staged file holds until that is replaced
+            manifest.copies[key] = known + [copy for copy in found if copy not in known]
     manifest.save_copies()
     return chosen
 
@@ -72,14 +79,19 @@ def _by_key(dumps: Iterable[Dump]) -> dict[str, dict[Path, Dump]]:
     return grouped
 
 
-def _not_used(path: Path, used: Path | str) -> str:
-    return f"{path} differs from {used}, which was chosen in its place. It can be removed."
-
-
-def _is_set_aside(path: Path, record: StagedDump, known: list[Copy]) -> bool:
+def _set_aside(path: Path, record: StagedDump | None, known: list[Copy]) -> Copy | None:
     """Putting a file where the staged one was read from is a new choice."""
-    is_passed_over = any(not copy.is_same and copy.stamp.matches(path) for copy in known)
-    return is_passed_over and str(path) != record.path
+    if not record or str(path) == record.path:
+        return None
+    return next((copy for copy in known if not copy.is_same and copy.stamp.matches(path)), None)
+
+
+def _is_still_there(record: StagedDump, manifest: Manifest) -> bool:
+    """A copy of a warehouse remembers the original's dumps, which are not its concern."""
+    path = Path(record.path)
+    homes = {folder.parent for folder in path.parents if folder.name == "dumps"}
+    is_foreign = any((home / "staged").exists() for home in homes - {manifest.root.parent})
+    return not is_foreign and record.stamp.matches(path)
 
 
 def _compared(best: Path, others: list[Path], known: list[Copy]) -> list[Copy]:

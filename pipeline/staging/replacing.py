@@ -6,12 +6,13 @@ from pipeline.dumps.names import HourlyViews, recognise
 from pipeline.text import Sql, counted, identifier
 from pipeline.warehouse.manifest import StagedDump, Unit
 
-# The share of a dump's lines or counts that may go unasked. A correction changes a few.
+# The share of a dump's lines or entries (a word's year, a title's day) that may go unasked.
+# A correction changes only a few.
 USUAL_LOSS = 0.1
 # Taking out robots, as Wikimedia's revisions do, also drops every title that only they asked for.
 REVISION_LOSS = 0.4
 ANY_LOSS = 1.0
-# A file that lacks more of the staged words or titles is another file, whatever its size.
+# Whatever its size, a file may not lack more of the staged words or titles, or of one day's.
 _MOST_OTHER_KEYS = 0.5
 
 
@@ -73,12 +74,15 @@ def _lost_rows(file: Path, draft: Path, allowed: float, memory: int) -> str | No
 
     old, new = map(pq.read_metadata, (file, draft))
     if size(new) < (1 - allowed) * size(old):
-        return f"{counted(size(new), 'count')} in place of {size(old):,}"
+        return f"{size(new):,} entries in place of {size(old):,}"
     keys = [old.schema.names[0], *({"second_word"} & set(old.schema.names))]
     key = Sql(", ".join(f"lower({identifier(column)}::varchar)" for column in keys))
     files = {"earlier": sql.parquet([file]), "draft": sql.parquet([draft])}
     with sql.connect(memory, 1, draft.with_suffix(".spill")) as connection:
         query = sql.filled("queries/lost_keys", key=key, **files)
         ((gone,),) = connection.sql(query).fetchall()
-    is_other = gone > _MOST_OTHER_KEYS * old.num_rows
-    return f"lacks {gone:,} of the {counted(old.num_rows, 'staged row')}" if is_other else None
+        if gone > _MOST_OTHER_KEYS * old.num_rows:
+            return f"lacks {gone:,} of the {counted(old.num_rows, 'staged row')}"
+        query = sql.filled("queries/thinned_days", most=_MOST_OTHER_KEYS, **files)
+        thinned = connection.sql(query).limit(1).fetchall() if keys == ["title"] else []
+    return "{1:,} titles in place of {2:,} on {0}".format(*thinned[0]) if thinned else None

@@ -289,4 +289,7 @@ def _unit_from(found: dict[str, Any]) -> Unit:
     ]
     if "wiki" in (facts := found["facts"]):
         facts["wiki"] = wiki_named(facts["wiki"])
+    # So views in which it found nothing may have been read under a wrong code, and count for none.
+    if found["kind"] == "views" and "capitals" not in facts and not any(d.kept for d in dumps):
+        facts["wiki"] = ""
     return Unit(**{**_stamped(found), "dumps": dumps})

@@ -1,5 +1,6 @@
--- One row per day of a staged file: the views of its articles, with the most viewed few capped.
--- Robots pile onto a handful of titles, while an outage takes from them all.
+-- One row per day of a staged file: the views of its articles, with the most viewed capped.
+-- Robots pile onto some titles, while an outage takes from them all. A cap of only a few views
+-- would turn the sum into a count of titles, so the barely viewed do not lower it.
 with cells as (
     select
         unnest(days) as day,
@@ -12,7 +13,7 @@ totals as (
     select
         day,
         sum(views) as views,
-        list_slice(max(views, 1000), 1, greatest(2, count(*) // 10)) as largest
+        list_slice(max(views, 5000), 1, count(*) filter (views >= 10) // 2 + 1) as largest
     from cells
     group by day
 )

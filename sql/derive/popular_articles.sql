@@ -42,5 +42,6 @@ select
 from totals
 where
     lower(replace(article, '_', '')) not in (select lower(replace(title, '_', '')) from main_pages)
+    and article = nfc_normalize(article)
     and (not regexp_matches(article, $not_an_article) or article in (select title from $page))
 order by views desc, article asc

@@ -317,3 +317,13 @@ def test_a_contact_must_be_an_address(warehouse, make_warehouse, site):
     with pytest.raises(WordtideError, match="Set contact"):
         run(make_warehouse('contact = "me"'), *MAY)
     assert site.requests == []
+
+
+def test_the_language_picks_the_corpus(make_warehouse, site):
+    site.files = dict.fromkeys(
+        ["20200217/heb/totalcounts-1", "20200217/heb/1-00000-of-00001.gz"], b"x"
+    )
+    hebrew = make_warehouse('[sources]\nlanguage = "he"')
+    assert "20200217/heb/1-" in run(hebrew, "ngrams", "--dry-run").stdout
+    with pytest.raises(UsageError, match="no corpus in the language fi"):
+        run(make_warehouse('[sources]\nlanguage = "fi"'), "ngrams")

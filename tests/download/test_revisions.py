@@ -114,3 +114,31 @@ def test_discard_does_not_undo_the_choice_of_a_corrected_file(make_warehouse, si
     run_ingest(warehouse.root, corrected)
     assert run(warehouse, *ONE_DAY, "--discard").exit_code == 0
     assert (gold(warehouse), len(on_disk(warehouse))) == (1000, 1)
+
+
+def test_a_revision_is_held_against_a_dump_that_was_not_staged_yet(make_warehouse, site, day):
+    warehouse, site.files[PATH] = make_warehouse(), day(5000)
+    run(warehouse, *ONE_DAY)
+    site.files[PATH] = day(1000, titles=2)
+    assert (run(warehouse, *ONE_DAY).exit_code, gold(warehouse)) == (1, 5000)
+
+
+def test_a_correction_of_a_published_file_is_not_taken_for_its_revision(
+    make_warehouse, site, tmp_path
+):
+    warehouse = make_warehouse()
+    site.files[PATH] = write_day(warehouse.dumps, FIRST, {"Gold": 90_000_001}).read_bytes()
+    run_ingest(warehouse.root, write_day(tmp_path / "corrected", FIRST, {"Gold": 24}))
+    assert (run(warehouse, *ONE_DAY).exit_code, site.fetched(), gold(warehouse)) == (0, [], 24)
+
+
+def test_a_day_that_has_lost_an_hour_on_the_server_is_fetched_again_only_once(make_warehouse, site):
+    warehouse = make_warehouse(SETTINGS.format("true"))
+    hours = [(datetime(2025, 3, 1, 1) + timedelta(hours=n)).strftime(HOURLY) for n in range(24)]
+    site.files = dict.fromkeys(hours, gzip.compress(b"en Gold 1000 0\n"))
+    run(warehouse, *ONE_DAY)
+    site.files[hours[5]] = gzip.compress(b"en Gold 1 0\n")
+    del site.files[hours[9]]
+    assert "wordtide forget 2025-03-01" in nightly(warehouse)[0]
+    nightly(warehouse)
+    assert (len(site.fetched()), gold(warehouse)) == (24 + 23, 24_000)

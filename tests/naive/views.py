@@ -25,6 +25,7 @@ class Reading:
     views: Counter = field(default_factory=Counter)  # by (title, day, "desktop" or "mobile")
     lines: Counter = field(default_factory=Counter)  # by "kept", "filtered" or "rejected"
     missing: set = field(default_factory=set)  # the starts of hours
+    letters: set = field(default_factory=set)  # of the kept lines of pageview_complete
     has_mobile: bool = False
     is_extrapolated: bool = False
 
@@ -79,6 +80,7 @@ def _line(line, reading, source, first_day, is_monthly, wiki):
     is_escaped = source.startswith("pagecounts") or (is_complete and first_day.year < 2016)
     if (name := title(raw, is_escaped)) is None:
         return "filtered"
+    reading.letters.update(re.findall(rb"[A-_]", rest.split(b" ")[-1]) if is_complete else ())
     reading.has_mobile |= access == "mobile"
     for day, count in counts:
         if count:
@@ -148,6 +150,8 @@ def period_days(reading, source, first_day, is_monthly):
         start = ez_hour(first_day, 0, number + (source != "pagecounts-ez"))
         if start not in reading.missing and (reading.lines or source != "pagecounts-ez"):
             hours.setdefault(start.date(), []).append(start.hour)
+    if not is_monthly and len(reading.letters) >= 6 and reading.views.total() >= 10_000:
+        hours = {first_day: sorted(letter[0] - 65 for letter in reading.letters)}
     totals = Counter()
     for (_, day, access), count in reading.views.items():
         totals[day, access] += count

@@ -97,7 +97,7 @@ def test_losing_the_scheduler_ends_the_run_with_advice(dask, tmp_path, original_
 @pytest.mark.parametrize(
     ("before", "message"),
     [
-        ("import pipeline.warehouse.derived as d; d.code_version = str", "does not run this"),
+        ("import pipeline.dask_workers as d; d.code_version = str", "does not run this"),
         ("import os; os.access = lambda *_, **__: False", "cannot write to"),
     ],
 )

@@ -151,7 +151,7 @@ class Events:
         units = sorted(world.manifest_of(self.root).units.items())
         if len(units) > 1:
             _, unit = self.rng.choice(units)
-            world.run_forget(self.root, self.rng.choice(unit.dumps).name)
+            world.run_forget(self.root, self.rng.choice(unit.dumps).name, is_confirmed=True)
             for dump in unit.dumps:
                 (self.dumps / dump.name).unlink()
 

@@ -56,6 +56,9 @@ LOSSES = {
     "totals of few years": lambda to: write_totals(to, {1900: 5, 1901: 5}),
     "fewer titles": lambda to: write_months(to, some(VIEWS, 35))[0],
     "a day less": lambda to: write_months(to, without(VIEWS, lambda day: day.day == 15))[0],
+    "most titles of a day": lambda to: write_months(
+        to, without(VIEWS, lambda day: day.day == 31) | some(VIEWS, 2)
+    )[0],
     "another wiki": lambda to: write_months(to, VIEWS, wiki="de")[0],
     "an hour": lambda to: write_hour(to, 5, "010007"),
     "a more punctual hour": lambda to: write_hour(to, 5),
@@ -150,3 +153,25 @@ def test_equal_copies_count_once_and_are_not_compared_every_night(tmp_path, monk
     monkeypatch.delattr("pipeline.warehouse.stamps.Stamp.of")
     report = run_ingest(tmp_path)
     assert (report.failures, report.skipped) == ({}, {"another copy of a dump": 2})
+
+
+def test_a_refused_file_neither_undoes_a_choice_nor_is_called_chosen(tmp_path, capsys):
+    root = tmp_path / "w"
+    write_months(root / "dumps", VIEWS)
+    (new,) = write_months(tmp_path / "corrected", some(VIEWS, 49))
+    run_ingest(root, new)
+    corrected = staged_rows(root)
+    write_months(tmp_path / "corrected", some(VIEWS, 5))
+    capsys.readouterr()
+    assert list(run_ingest(root, new).failures) == [MONTH]
+    assert "was chosen" not in capsys.readouterr().err
+    assert (run_ingest(root).failures, staged_rows(root)) == ({}, corrected)
+
+
+def test_a_namesake_that_reaches_dumps_later_does_not_win_over_a_file_that_is_still_there(tmp_path):
+    root, new = tmp_path / "w", world.write_month(tmp_path / "corrected", seed=1)
+    run_ingest(root, new)
+    corrected, old = staged_rows(root), world.write_month(root / "dumps")
+    assert f"two different files, {old} and {new}" in run_ingest(root).failures[MONTH]
+    assert not run_ingest(root, new).failures and not run_ingest(root).failures
+    assert staged_rows(root) == corrected

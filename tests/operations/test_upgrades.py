@@ -109,3 +109,16 @@ def test_a_verdict_of_damage_is_looked_at_again_by_other_readers(tmp_path, monke
         assert len(run_ingest(tmp_path).failures) == 2
     report = run_ingest(tmp_path)
     assert (report.staged, report.failures, [*report.known_damage]) == ([MONTH], {}, [broken.name])
+
+
+def test_views_that_format_1_read_under_a_languages_code_are_read_again(tmp_path):
+    (tmp_path / "settings.toml").write_text('[sources]\nwiki = "nb"')
+    write_months(tmp_path / "dumps", {"Gull": {DAYS[0]: 5}}, "no")
+    run_ingest(tmp_path)
+    (receipt,) = tmp_path.rglob("receipt.json")
+    found = json.loads(receipt.read_bytes())
+    found["facts"] = {"source": "pageview_complete", "wiki": "nb", "is_monthly": True}
+    found["dumps"][0] |= {"kept": 0, "filtered": 1}
+    receipt.write_text(json.dumps(found))
+    report = run_ingest(tmp_path)
+    assert (report.staged, report.failures) == ([MONTH], {})

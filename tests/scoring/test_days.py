@@ -136,16 +136,29 @@ def test_a_day_that_a_monthly_file_lacks_is_missing_not_zero(tmp_path):
         assert (fact.loaded, fact.expected) == (30, 31)
 
 
-@pytest.mark.parametrize("target", ["Main_Page", "Special:Search", "Ant"])
+@pytest.mark.parametrize("target", ["Main_Page", "Special:Search", "Ant", "Ant Bee Cow"])
 def test_a_day_is_judged_by_its_articles_not_by_a_robots_target(tmp_path, target):
     views = unrelated(DAYS[14:59], level=400_000)
     outage = DAYS[34]  # which the robot hides from the total
     for counts in views.values():
         counts[outage] //= 10
-    views[target] = {day: 400_000 if day > DAYS[48] else 9_000_000 for day in DAYS[14:59]}
+    robot = {day: 400_000 if day > DAYS[48] else 9_000_000 for day in DAYS[14:59]}
+    views |= dict.fromkeys(target.split(), robot)
     dumps.write_months(tmp_path / "dumps", views)
     unusable = rows(build(tmp_path, settings=SETTINGS), "from days where not is_usable and hours")
     assert [row["day"] for row in unusable] == [outage]
+
+
+@pytest.mark.parametrize(("listed", "each", "hours"), [(16, 900, 16), (16, 9, 24), (1, 90_000, 24)])
+def test_a_busy_day_lacks_the_hours_that_its_daily_file_has_no_view_in(
+    tmp_path, listed, each, hours
+):
+    (tmp_path / "dumps").mkdir()
+    counts = "".join(f"{chr(65 + hour)}{each}" for hour in range(listed))
+    line = f"en.wikipedia Ant 1 desktop {listed * each} {counts}\n"
+    (tmp_path / "dumps" / "pageviews-20210101-user").write_text(line)
+    (day,) = rows(build(tmp_path), "from days")
+    assert (day["hours"], day["is_usable"]) == (hours, hours == 24)
 
 
 def test_an_ez_days_last_hour_joins_it_from_a_file_of_the_other_period(tmp_path):

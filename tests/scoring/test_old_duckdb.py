@@ -24,6 +24,7 @@ QUERIES = [
 CLIENT = """
 import duckdb, json, sys
 connection = duckdb.connect(sys.argv[1], read_only=True)
+connection.execute("set enable_progress_bar = false")
 answers = [connection.sql(f"from ({query}) order by all").fetchall() for query in sys.argv[2:]]
 print(json.dumps([duckdb.__version__, answers]))
 """

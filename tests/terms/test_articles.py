@@ -139,3 +139,15 @@ def test_a_renamed_wiki_is_read_under_both_its_codes(tmp_path, code):
     assert db.sql("select word, sum(views) from word_days group by 1").fetchall() == [
         ("менск", 1023)
     ]
+
+
+def test_a_stray_request_for_another_form_of_a_title_picks_no_article(tmp_path):
+    dumps.write_totals(tmp_path / "dumps")
+    dumps.write_ngrams(tmp_path / "dumps", wobbling([["don't", "gold", "café"]], YEARS))
+    views = wobbling([["Don't", "Gold", "Café"]], DAYS) | wobbling([["Don’t"]], DAYS, level=5)
+    views |= wobbling([["Gold_", "_Gold", "\u200eGold", "Cafe\u0301"]], DAYS, level=9000)
+    dumps.write_months(tmp_path / "dumps", views)
+    db, typed = build(tmp_path), ["don’t", "Don’t", "gold", "café"]
+    expected = ["Don't", "Don't", "Gold", "Café"]
+    assert Wordtide(tmp_path).pairs([(t, "gold") for t in typed])["article_a"].to_list() == expected
+    assert [rows(db, "from pair(?, 'gold')", t)[0]["article_a"] for t in typed] == expected
