@@ -71,9 +71,7 @@ class Tally(NamedTuple):
     views: Words  # the sum of all records' counts
     missing: Words  # a bit for each hour marked as missing, by day of the file
     marks: Words  # the same for the line at hand
-    letters: (
-        Words  # of pageview_complete: a bit for each in the line at hand, and in all kept lines
-    )
+    letters: Words  # pageview_complete's, as bits: of the line at hand, and of all kept lines
 
 
 @kernel

@@ -18,7 +18,9 @@ _MOST_OTHER_KEYS = 0.5
 
 def replacements(earlier: Unit | None, unit: Unit) -> list[tuple[StagedDump, StagedDump]]:
     """Each staged dump that another file would take the place of, with that file."""
-    held = {_place(dump): dump for dump in earlier.dumps} if earlier else {}
+    if not earlier:
+        return []
+    held = {_place(dump): dump for dump in earlier.dumps}
     pairs = ((held.get(_place(dump)), dump) for dump in unit.dumps)
     return [(old, new) for old, new in pairs if old and old.checksum != new.checksum]
 
