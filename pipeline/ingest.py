@@ -115,17 +115,22 @@ def _to_read(
         damage = manifest.damaged.get(dump.key)
         return bool(damage and damage.is_current and damage.stamp.matches(dump.path))
 
-    report.known_damage = {d.name: manifest.damaged[d.key].cause for d in dumps if is_damaged(d)}
+    sound = []
+    for dump in dumps:
+        if is_damaged(dump):
+            report.known_damage[dump.name] = manifest.damaged[dump.key].cause
+        else:
+            sound.append(dump)
     named = {path.absolute() for path in paths}
-    sound, others = (list(filterfalse(is_damaged, some)) for some in (dumps, waiting))
-    chosen = choose_copies(sound, named, others, manifest)
+    chosen = choose_copies(sound, named, filterfalse(is_damaged, waiting), manifest)
     report.failures |= chosen.failures
     report.skipped += Counter({"another copy of a dump": chosen.repeats})
     staged = manifest.staged_dumps()
     manifest.clear_damage(  # where the file that is staged has been put back
         dump.key
         for dump in chosen.dumps
-        if dump.key in manifest.damaged.keys() & staged.keys()
+        if dump.key in manifest.damaged
+        and dump.key in staged
         and dump.name not in report.known_damage
         and staged[dump.key].stamp.matches(dump.path)
     )

@@ -40,7 +40,7 @@ def sweep_rows(benchmark: Benchmark, choices: Choices) -> Iterator[Row]:
 
 
 def _metrics(pairs: Pairs, measures: list[str], choices: Choices) -> Iterator[tuple[Row, Array]]:
-    scope, recipe, ids = pairs.scope, pairs.scope.recipe, pairs.ids
+    scope, recipe = pairs.scope, pairs.scope.recipe
     readers: dict[str, Callable[..., Series]]
     readers = {"book_series": yearly_series, "view_series": daily_series}
     series = {
@@ -53,7 +53,8 @@ def _metrics(pairs: Pairs, measures: list[str], choices: Choices) -> Iterator[tu
     for metric in metrics:
         scoring = Scoring(metric, twsr_formulas(metric, points, *recipe.weights)).only(measures)
         signals = {name: Prepared(each, metric) for name, each in series.items()}
-        for measure, scores in scoring.scores(paired_distances(signals, scoring, *ids)).items():
+        distances = paired_distances(signals, scoring, pairs.a, pairs.b)
+        for measure, scores in scoring.scores(distances).items():
             rows.append(({"measure": measure, "metric": metric.name, "p": metric.power}, scores))
     yield from sorted(rows, key=lambda row: measures.index(row[0]["measure"]))
 
@@ -64,5 +65,5 @@ def _windows(pairs: Pairs, measures: list[str], choices: Choices) -> Iterator[tu
         for period in choices.periods:
             periods = Periods.of(Cooccurrence((first, last), period), scope.recipe.basis.books.axis)
             setting = {"first_year": first, "last_year": last, "period": period}
-            scores, _ = scope.counted_scores("cooccurrence", *pairs.ids, periods)
+            scores, _ = scope.counted_scores("cooccurrence", pairs.a, pairs.b, periods)
             yield {"measure": "cooccurrence", **setting}, scores

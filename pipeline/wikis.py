@@ -80,6 +80,7 @@ def cased_letters() -> str:
     return "".join(c for page in cased for c in page if c.upper() != c or c.title() != c)
 
 
+@cache
 def upper_cased(wiki: str) -> dict[str, str]:
     """The first letters that format 1 staged otherwise than the wiki has them, and how.
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
 
 from pipeline.download.remote import Remote
 from pipeline.dumps.names import Dump
@@ -36,7 +35,7 @@ class Holdings:
         units = [unit for unit in manifest.units.values() if unit.facts.get("wiki", wiki) == wiki]
         staged = {dump.key: dump for unit in units for dump in unit.dumps}
         damaged = {k: d for k, d in manifest.damaged.items() if d.is_current and k not in staged}
-        stamps = {dump.name: _unread_stamp(dump.path) for dump in dumps if dump.key not in staged}
+        stamps = {dump.name: Stamp.unread(dump.path) for dump in dumps if dump.key not in staged}
         stamps |= {damage.name: damage.stamp for damage in damaged.values()}
         stamps |= {dump.name: dump.stamp for dump in staged.values()}
         on_disk, days = {dump.key: dump for dump in dumps}, manifest.view_days()
@@ -65,8 +64,3 @@ def _listings(warehouse: Warehouse) -> dict[str, str]:
     with suppress(ValueError):  # without them, the files' own sizes and times are compared
         return read_json(warehouse.root / _LISTINGS, {})
     return {}
-
-
-def _unread_stamp(path: Path) -> Stamp:
-    status = path.stat()
-    return Stamp(status.st_size, status.st_mtime_ns, "")

@@ -57,8 +57,8 @@ def _is_revised(remote: Remote, name: str, stamp: Stamp, held: Holdings) -> bool
         return remote.listing not in (None, seen)
     # The published file may lie in dumps/ while the user has staged a correction of it.
     here = held.on_disk.get(remote.key)
-    if here and (status := here.path.stat()).st_size == remote.size != stamp.size:
-        stamp = Stamp(status.st_size, status.st_mtime_ns, "")
+    if here and (own := Stamp.unread(here.path)).size == remote.size != stamp.size:
+        stamp = own
     is_packed = Path(name).name == remote.path.name
     if is_packed and remote.size not in (None, stamp.size):
         return True

@@ -106,12 +106,12 @@ def run(
         return []
     download.estimate.check_room()
     failures: list[str] = []
-    fetched = 0
+    fetched, missing = 0, set(download.missing)
     total = sum(remote.likely_size for remote in download.missing)
     with (
         warehouse.lock(),
         progress.step("Downloading", total) as advance,
-        closing(_arrivals(download, client, advance)) as arrivals,
+        closing(_arrivals(download, missing, client, advance)) as arrivals,
     ):
         for batch, transfers in arrivals:
             errors = list(filter(None, map(_error_of, transfers)))
@@ -120,7 +120,7 @@ def run(
                 note_listings(warehouse, batch)
             # A revision is staged at once, since an older copy may lie elsewhere under dumps/.
             if download.discard or any(remote.is_revised for remote in batch):
-                report = _stage(warehouse, batch, download.missing, workers)
+                report = _stage(warehouse, batch, missing, workers)
                 errors += report.failure_messages
                 for note in report.notes:
                     progress.say(note)
@@ -131,20 +131,18 @@ def run(
             failures += errors
             for error in errors:
                 progress.say(error)
-    missing = len(download.missing)
-    if client.stop_cause and fetched < missing:
+    if client.stop_cause and fetched < len(missing):
         failures.append(f"Downloading stopped, as {client.stop_cause}.")
         progress.say(failures[-1])
-    advice = " Run the command again to go on." if fetched < missing else ""
-    progress.say(f"Fetched {fetched:,} of {counted(missing, 'file')}.{advice}")
+    advice = " Run the command again to go on." if fetched < len(missing) else ""
+    progress.say(f"Fetched {fetched:,} of {counted(len(missing), 'file')}.{advice}")
     return failures
 
 
 def _arrivals(
-    download: Download, client: Client, advance: Callable[[float], None]
+    download: Download, missing: set[Remote], client: Client, advance: Callable[[float], None]
 ) -> Generator[tuple[list[Remote], list[Future[None]]], None, None]:
     """Each batch in order with its transfers, while the next few are on their way."""
-    missing = set(download.missing)
     under_way: deque[tuple[list[Remote], list[Future[None]]]] = deque()
     with ThreadPoolExecutor(CONNECTIONS) as pool:
         try:
@@ -174,7 +172,7 @@ def _error_of(transfer: Future[None]) -> str | None:
 
 
 def _stage(
-    warehouse: Warehouse, batch: list[Remote], fetched: list[Remote], workers: Workers
+    warehouse: Warehouse, batch: list[Remote], fetched: set[Remote], workers: Workers
 ) -> IngestReport:
     staged = real_manifest(warehouse).staged_dumps()
     paths = [

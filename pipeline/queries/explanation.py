@@ -31,7 +31,7 @@ class Explanation:
 def explain(build: Published, first: str, second: str, era: Era) -> Explanation:
     pairs = Pairs.of(build, [first], [second], era)
     scope, row = pairs.scope, pairs.scored().row(0, named=True)
-    ids = np.array([at for at in dict.fromkeys(np.concatenate(pairs.ids).tolist()) if at >= 0], int)
+    ids = np.array([at for at in dict.fromkeys([*pairs.a, *pairs.b]) if at >= 0], int)
     words = list(dict.fromkeys(scope.words[at] for at in ids))
     percentiles = {}
     for measure in scope.measures:
@@ -71,7 +71,7 @@ def _note(build: Published, word: str, is_seen: bool) -> str | None:
 
 
 def _periods(pairs: Pairs) -> list[tuple[int, int, bool]]:
-    scope, words = pairs.scope, [pairs.scope.words[side[0]] for side in pairs.ids]
+    scope, words = pairs.scope, [pairs.scope.words[at] for at in (*pairs.a, *pairs.b)]
     window = scope.periods
     bigrams = bigram_relation([f for cohort in scope.recipe.cohorts for f in cohort.books.bigrams])
     a, b = map(literal, words)

@@ -38,13 +38,9 @@ class Pairs:
         a, b = (np.array([places[typed] for typed in side], int) for side in (firsts, seconds))
         return cls(scope, a, b)
 
-    @property
-    def ids(self) -> tuple[Array, Array]:
-        return self.a, self.b
-
     def scored(self) -> pl.DataFrame:
         """A row for each pair, in order, with the columns of the macro `pair`."""
-        scope, (a, b) = self.scope, self.ids
+        scope, a, b = self.scope, self.a, self.b
         words = scope.book_facts["word"]
         columns = {"position": np.arange(len(a)), "id_a": a, "id_b": b}
         for name, side in (("word_a", a), ("word_b", b)):

@@ -28,12 +28,13 @@ def titles_of(file: Path | None, words: Iterable[str]) -> Titles:
     """The known titles of these words, most viewed first, from derive/known_titles."""
     found: dict[str, list[Title]] = defaultdict(list)
     if file and (wanted := sorted(set(words))):
+        column = strings(wanted)
         with pq.ParquetFile(file) as known:
             for group in range(known.num_row_groups):
                 span = known.metadata.row_group(group).column(0).statistics
                 if not span.has_min_max or any(span.min <= word <= span.max for word in wanted):
                     rows = known.read_row_group(group)
-                    rows = rows.filter(pc.is_in(rows["word"], strings(wanted)))
+                    rows = rows.filter(pc.is_in(rows["word"], column))
                     for word, *title in zip(*rows.to_pydict().values(), strict=True):
                         found[word].append(Title(*title))
     return found

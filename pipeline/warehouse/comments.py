@@ -33,9 +33,8 @@ def defined_in(file: str) -> tuple[str, str]:
     found = _CREATE.search(sql.source(file))
     assert found, f"sql/{file}.sql creates nothing"
     is_table_macro = re.search(r"\sas table$", sql.source(file), re.MULTILINE)
-    return "macro table" if is_table_macro else found[1], found[2].replace(
-        "$internal", sql.INTERNAL
-    )
+    kind = "macro table" if is_table_macro else found[1]
+    return kind, found[2].replace("$internal", sql.INTERNAL)
 
 
 def column_texts(file: str) -> dict[str, str]:

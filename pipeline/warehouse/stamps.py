@@ -28,6 +28,12 @@ class Stamp:
                 crc = isal_zlib.crc32(chunk, crc)
         return cls(status.st_size, status.st_mtime_ns, f"{status.st_size:x}-{crc:08x}")
 
+    @classmethod
+    def unread(cls, path: Path) -> "Stamp":
+        """Its size and time, without a checksum."""
+        status = path.stat()
+        return cls(status.st_size, status.st_mtime_ns, "")
+
     def matches(self, path: Path) -> bool:
         """Whether `path` has this content. A copy's new time is taken over, to be saved later."""
         try:

@@ -33,6 +33,17 @@ def day(tmp_path_factory):
     return content
 
 
+@pytest.fixture
+def revised_hour(make_warehouse, site):
+    """A staged day of hourly files, one of which the site has since revised."""
+    warehouse = make_warehouse(SETTINGS.format("true"))
+    hours = [(datetime(2025, 3, 1, 1) + timedelta(hours=n)).strftime(HOURLY) for n in range(24)]
+    site.files = dict.fromkeys(hours, gzip.compress(b"en Gold 1000 0\n"))
+    run(warehouse, *ONE_DAY)
+    site.files[hours[5]] = gzip.compress(b"en Gold 1 0\n")
+    return warehouse, hours
+
+
 def gold(warehouse):
     views = staged_views(manifest_of(warehouse.root))
     return sum(count for (title, *_), count in views.items() if title == "Gold")
@@ -87,12 +98,8 @@ def test_a_damaged_file_is_fetched_again_once_it_is_revised(make_warehouse, site
     assert (nightly(warehouse), gold(warehouse), on_disk(warehouse)) == ([], 5000, [])
 
 
-def test_a_revised_hour_brings_the_rest_of_its_day_though_a_transfer_fails(make_warehouse, site):
-    warehouse = make_warehouse(SETTINGS.format("true"))
-    hours = [(datetime(2025, 3, 1, 1) + timedelta(hours=n)).strftime(HOURLY) for n in range(24)]
-    site.files = dict.fromkeys(hours, gzip.compress(b"en Gold 1000 0\n"))
-    run(warehouse, *ONE_DAY)
-    site.files[hours[5]] = gzip.compress(b"en Gold 1 0\n")
+def test_a_revised_hour_brings_the_rest_of_its_day_though_a_transfer_fails(revised_hour, site):
+    warehouse, hours = revised_hour
     site.faults[hours[9]] = [answer(403)]
     assert nightly(warehouse) and gold(warehouse) == 24_000
     assert (nightly(warehouse), gold(warehouse), on_disk(warehouse)) == ([], 23_001, [])
@@ -132,12 +139,8 @@ def test_a_correction_of_a_published_file_is_not_taken_for_its_revision(
     assert (run(warehouse, *ONE_DAY).exit_code, site.fetched(), gold(warehouse)) == (0, [], 24)
 
 
-def test_a_day_that_has_lost_an_hour_on_the_server_is_fetched_again_only_once(make_warehouse, site):
-    warehouse = make_warehouse(SETTINGS.format("true"))
-    hours = [(datetime(2025, 3, 1, 1) + timedelta(hours=n)).strftime(HOURLY) for n in range(24)]
-    site.files = dict.fromkeys(hours, gzip.compress(b"en Gold 1000 0\n"))
-    run(warehouse, *ONE_DAY)
-    site.files[hours[5]] = gzip.compress(b"en Gold 1 0\n")
+def test_a_day_that_has_lost_an_hour_on_the_server_is_fetched_again_only_once(revised_hour, site):
+    warehouse, hours = revised_hour
     del site.files[hours[9]]
     assert "wordtide forget 2025-03-01" in nightly(warehouse)[0]
     nightly(warehouse)

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from tests.dumps import DAYS, YEARS, wobbling, write_months, write_ngrams, write_totals
+from tests.operations.processes import MAIN
 from tests.operations.world import cut_short, write_new_day
 from tests.shared import ROOT
 
@@ -34,7 +35,7 @@ def write(folder):
     root, dumps = folder / "warehouse", folder / "warehouse" / "dumps"
 
     def wordtide(*arguments):
-        main = [sys.executable, "-c", "from pipeline.cli.main import main; main()"]
+        main = [sys.executable, "-c", MAIN]
         command = [*main, *arguments, "--warehouse", root]
         return subprocess.run(command, cwd=source, stdout=subprocess.PIPE).stdout
 

@@ -10,7 +10,7 @@ import duckdb
 
 from tests.shared import ROOT
 
-_MAIN = "from pipeline.cli.main import main; main()"
+MAIN = "from pipeline.cli.main import main; main()"
 _SIGNAL_AT = """
 import itertools, os, sys
 calls = itertools.count(1)
@@ -31,7 +31,7 @@ def signal_at(number, count, path=""):
 
 
 def start(root, *arguments, before="", wrapper=()):
-    command = [*wrapper, sys.executable, "-c", f"{before}\n{_MAIN}", *arguments]
+    command = [*wrapper, sys.executable, "-c", f"{before}\n{MAIN}", *arguments]
     return subprocess.Popen(
         [*command, "--warehouse", str(root)],
         cwd=ROOT,

@@ -17,7 +17,7 @@ from pipeline.errors import UsageError, WordtideError, explain
 from pipeline.warehouse.folder import Warehouse
 from tests.dumps import YEARS, wobbling
 from tests.operations import world
-from tests.operations.processes import wordtide
+from tests.operations.processes import MAIN, wordtide
 from tests.shared import ROOT
 
 GB = 1 << 30
@@ -77,7 +77,7 @@ def test_the_whole_job_runs_from_a_read_only_install(tmp_path, unprivileged):
     root = world.write_world(tmp_path / "warehouse")
     subprocess.run(["chmod", "-R", "a-w", site], check=True)
     env = {"PATH": os.environ["PATH"], "HOME": str(site), "TMPDIR": str(tmp_path)}
-    main = [*unprivileged, sys.executable, "-c", "from pipeline.cli.main import main; main()"]
+    main = [*unprivileged, sys.executable, "-c", MAIN]
     for arguments in (["nightly"], ["pair", "tin", "gold"]):
         subprocess.run([*main, *arguments, "--warehouse", root], cwd=site, env=env, check=True)
     assert not list(site.rglob("__pycache__"))
@@ -158,7 +158,7 @@ def test_output_in_latin_1_loses_no_letter(tmp_path):
     world.rebuild(tmp_path)
 
     def printed(*arguments):
-        main = [sys.executable, "-c", "from pipeline.cli.main import main; main()"]
+        main = [sys.executable, "-c", MAIN]
         env = os.environ | {"PYTHONIOENCODING": "latin-1", "WORDTIDE_WAREHOUSE": str(tmp_path)}
         return subprocess.check_output([*main, *arguments], cwd=ROOT, env=env)
 

@@ -257,4 +257,6 @@ def test_more_than_64_periods_are_counted(tide):
         naive.cooccurrence(BIGRAMS, *words, 1850, 1998, 1, YEARS)
         for words in (("lift", "elevator"), ("gold", "coin"))
     ]
-    assert pairs.scope.counted_scores("cooccurrence", *pairs.ids, periods)[0] == approx(expected)
+    assert pairs.scope.counted_scores("cooccurrence", pairs.a, pairs.b, periods)[0] == approx(
+        expected
+    )
