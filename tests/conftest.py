@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from pipeline.api import Wordtide
 from tests import world
 from tests.dumps import build
 from tests.shared import ROOT
+from wordtide import Wordtide
 
 
 @pytest.fixture(scope="session")

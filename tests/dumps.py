@@ -8,11 +8,11 @@ from datetime import date, timedelta
 import duckdb
 import numpy as np
 
-from pipeline.cluster import open_workers
-from pipeline.ingest import ingest
-from pipeline.progress import Progress
-from pipeline.score import score
-from pipeline.warehouse.folder import Warehouse
+from wordtide.build.stage import score
+from wordtide.ingest.stage import ingest
+from wordtide.system.progress import Progress
+from wordtide.warehouse.cluster import open_workers
+from wordtide.warehouse.folder import Warehouse
 
 YEARS = range(1900, 2000)
 DAYS = [date(2021, 1, 1) + timedelta(n) for n in range(90)]

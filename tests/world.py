@@ -5,9 +5,9 @@ import json
 import numpy as np
 from typer.testing import CliRunner
 
-from pipeline.cli.app import app
 from tests import dumps
 from tests.dumps import DAYS, YEARS, wobbling
+from wordtide.cli.app import app
 
 TOPICS = [
     ["gold", "silver", "coin", "coins"],

@@ -10,11 +10,11 @@ from datetime import date
 import duckdb
 import numpy as np
 
-from pipeline.warehouse.sql import INTERNAL
 from tests import dumps
 from tests.benchmarks.harness import WORDTIDE, Result, Timing, timed
 from tests.benchmarks.scale import slowest_steps
 from tests.shared import DATA
+from wordtide.warehouse.sql import INTERNAL
 
 LOOKUPS = 300
 PAIRS = 100_000

@@ -16,9 +16,9 @@ import numpy as np
 from numpy.testing import assert_allclose
 from threadpoolctl import threadpool_limits
 
-from pipeline.measures.metrics import Metric, prepare
-from pipeline.measures.workers import Workers
 from tests.benchmarks.harness import CORES, Result, timed, timed_call
+from wordtide.kernels.metrics import Metric, prepare
+from wordtide.system.workers import Workers
 
 K = 20
 MINKOWSKI = Metric("minkowski")
@@ -146,7 +146,7 @@ def warping_dense(case):
 
 
 def our_top(vectors, _, metric):
-    from pipeline.measures.nearest import Side, nearest
+    from wordtide.kernels.nearest import Side, nearest
 
     words = Side([vectors], np.arange(len(vectors), dtype=np.int32))
     with threadpool_limits(1), ThreadPoolExecutor(CORES) as executor:
@@ -155,7 +155,7 @@ def our_top(vectors, _, metric):
 
 
 def our_dense(vectors, _, metric):
-    from pipeline.measures.distances import all_pairs
+    from wordtide.kernels.distances import all_pairs
 
     with threadpool_limits(1), ThreadPoolExecutor(CORES) as executor:
         return all_pairs(vectors, metric, Workers(executor, CORES))

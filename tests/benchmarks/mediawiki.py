@@ -4,9 +4,9 @@ import io
 import shutil
 from pathlib import Path
 
-from pipeline.warehouse.manifest import Manifest
 from tests.benchmarks.harness import Result, timed_call
 from tests.benchmarks.ngrams import WRITE_BYTECODE, inflate, ingest
+from wordtide.warehouse.manifest import Manifest
 
 # The rows that make a little over 4 GB of text.
 ROWS = {"page": 36_000_000, "pagelinks": 205_000_000}

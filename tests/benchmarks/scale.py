@@ -3,10 +3,10 @@
 import json
 import shutil
 
-from pipeline.text import size_text
 from tests.benchmarks import ngrams
 from tests.benchmarks.harness import WORDTIDE, Result, Timing, timed, timed_call
 from tests.benchmarks.staged_data import made_up_words, stage
+from wordtide.text import size_text
 
 MEMORY = "4GB"
 # Words, days and bigrams. Each case after the first has ten times as many of one.

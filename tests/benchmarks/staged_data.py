@@ -8,13 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute
 
-from pipeline.staging import ngrams, view_files
-from pipeline.staging.parquet import list_of, parquet_writer, required
-from pipeline.warehouse.folder import Warehouse
-from pipeline.warehouse.manifest import Manifest, StagedDump, Unit, start_real_data
-from pipeline.warehouse.stamps import Stamp
 from tests import dumps
 from tests.benchmarks.series import books_like, views_like
+from wordtide.sources.ngrams import staging as ngrams
+from wordtide.sources.pageviews import parquet as view_files
+from wordtide.sources.parquet import list_of, parquet_writer, required
+from wordtide.warehouse.folder import Warehouse
+from wordtide.warehouse.manifest import Manifest, StagedDump, Unit, start_real_data
+from wordtide.warehouse.stamps import Stamp
 
 YEARS = np.arange(1800, 2020, dtype=np.int16)
 TOTAL = 10**10

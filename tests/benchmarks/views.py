@@ -86,7 +86,7 @@ def assert_same_counts(ours, theirs):
 
 
 def inflate(dumps):
-    from pipeline.dumps.streams import blocks
+    from wordtide.sources.streams import blocks
 
     with ThreadPoolExecutor(CORES) as pool:
         list(pool.map(lambda path: sum(map(len, blocks(path, 1 << 20))), Path(dumps).iterdir()))

@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-from pipeline.measures.catalogue import MEASURES
-from pipeline.warehouse.comments import column_texts
 from tests.dumps import build
 from tests.shared import ROOT
+from wordtide.measures import MEASURES
+from wordtide.warehouse.comments import column_texts
 
 PAGE = ROOT / "docs" / "sql-reference.md"
 INTRODUCTION = """# SQL reference

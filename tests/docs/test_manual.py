@@ -13,12 +13,11 @@ import pytest
 import typer
 from pytest import approx
 
-from pipeline import __version__
-from pipeline.api import Wordtide
-from pipeline.cli.app import app
-from pipeline.settings import PARSERS, parse_settings
 from tests.docs.reference import PAGE, reference
 from tests.shared import ROOT
+from wordtide import Wordtide, __version__
+from wordtide.cli.app import app
+from wordtide.settings import PARSERS, parse_settings
 
 # One worker builds the sample for all of these.
 pytestmark = pytest.mark.xdist_group("sample")

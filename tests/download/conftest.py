@@ -2,10 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from pipeline.download import client as client_module
-from pipeline.download.client import Client
-from pipeline.warehouse.folder import Warehouse
 from tests.download.site import Site
+from wordtide.sources.web import client as client_module
+from wordtide.sources.web.client import Client
+from wordtide.warehouse.folder import Warehouse
 
 
 @pytest.fixture

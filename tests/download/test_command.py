@@ -11,18 +11,20 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
-from pipeline.cli.download import download
-from pipeline.cluster import open_workers
-from pipeline.download import estimate, ratings, stage, transfer
-from pipeline.errors import UsageError, WordtideError
-from pipeline.progress import Progress
-from pipeline.warehouse.manifest import Manifest
 from tests.download.site import answer, drop_after
 from tests.download.test_plans import DAILY, MONTHLY, RAW, publish_run
 from tests.mediawiki.dumps import sql_dump
 from tests.ngrams.ingested import tallies
 from tests.operations.world import run_ingest
 from tests.shared import ROOT
+from wordtide.cli.download import download
+from wordtide.errors import UsageError, WordtideError
+from wordtide.ingest import download as stage
+from wordtide.ingest import estimate
+from wordtide.sources.web import ratings, transfer
+from wordtide.system.progress import Progress
+from wordtide.warehouse.cluster import open_workers
+from wordtide.warehouse.manifest import Manifest
 
 VIEWS = bz2.compress(b"en.wikipedia Gold 1 desktop 3 A1B2\n")
 MAY = ["views", "--from", "2024-05-01", "--to", "2024-05-08"]
@@ -254,7 +256,7 @@ def test_the_nightly_fetch_returns_its_failures(warehouse, make_warehouse, site)
 
 def test_the_command_is_cheap_to_import():
     heavy = {"httpx", "numpy", "numba", "pyarrow", "polars", "duckdb"}
-    code = "import sys, pipeline.cli.download; print(*sys.modules)"
+    code = "import sys, wordtide.cli.download; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
     assert heavy.isdisjoint(loaded)
 

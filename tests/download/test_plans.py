@@ -6,16 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.download.client import DownloadError
-from pipeline.download.holdings import Holdings
-from pipeline.download.listing import Entry, parse_listing
-from pipeline.download.ngrams import PREFIXES_2012, Corpus, plan_ngrams
-from pipeline.download.views import plan_views
-from pipeline.download.wiki import plan_wiki
-from pipeline.dumps.names import CORPORA, WIKI_TABLES, recognise
-from pipeline.errors import UsageError
 from tests.download.site import answer
 from tests.shared import DATA, needs_data
+from wordtide.errors import UsageError
+from wordtide.sources.mediawiki.download import plan_wiki
+from wordtide.sources.names import CORPORA, WIKI_TABLES, recognise
+from wordtide.sources.ngrams.download import PREFIXES_2012, Corpus, plan_ngrams
+from wordtide.sources.pageviews.download import plan_views
+from wordtide.sources.web.client import DownloadError
+from wordtide.sources.web.holdings import Holdings
+from wordtide.sources.web.listing import Entry, parse_listing
 
 TODAY = date(2024, 6, 15)
 DAILY = "pageview_complete/%Y/%Y-%m/pageviews-%Y%m%d-user.bz2"

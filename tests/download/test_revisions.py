@@ -5,13 +5,13 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from pipeline.download import stage
 from tests.download.site import answer
 from tests.download.test_command import nightly, on_disk, run
 from tests.download.test_plans import DAILY, HOURLY, MONTHLY
 from tests.dumps import write_day, write_months
 from tests.operations.world import manifest_of, run_ingest
 from tests.views.staged import staged_views
+from wordtide.ingest import download as stage
 
 FIRST = date(2025, 3, 1)
 PATH = FIRST.strftime(DAILY)

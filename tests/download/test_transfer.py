@@ -6,12 +6,12 @@ from random import Random
 
 import pytest
 
-from pipeline.download.client import BACK_OFF_SECONDS, DownloadError, NotPublished
-from pipeline.download.ratings import RATINGS, RatingsChecksum
-from pipeline.download.remote import Checksum, Remote
-from pipeline.download.transfer import fetch
 from tests.download.site import ERROR_PAGE, Reply, answer, drop_after
 from tests.shared import DATA, needs_data
+from wordtide.sources.web.client import BACK_OFF_SECONDS, DownloadError, NotPublished
+from wordtide.sources.web.ratings import RATINGS, RatingsChecksum
+from wordtide.sources.web.remote import Checksum, Remote
+from wordtide.sources.web.transfer import fetch
 
 NAME = "dump.gz"
 BODY, NEW_BODY = (gzip.compress(Random(seed).randbytes(5000), mtime=0) for seed in (0, 1))

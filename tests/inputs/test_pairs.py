@@ -1,8 +1,8 @@
 import pytest
 
-from pipeline.errors import WordtideError
-from pipeline.inputs.layout import Layout
-from pipeline.inputs.pairs import read_pairs
+from wordtide.errors import WordtideError
+from wordtide.inputs.layout import Layout
+from wordtide.inputs.pairs import read_pairs
 
 
 def terms(path, **options):

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from pipeline.errors import UsageError, WordtideError
-from pipeline.inputs.layout import Layout
-from pipeline.inputs.ratings import read_ratings
 from tests.shared import DATA, needs_data
+from wordtide.errors import UsageError, WordtideError
+from wordtide.inputs.layout import Layout
+from wordtide.inputs.ratings import read_ratings
 
 CLEAN = [("war", "peace", 2.75), ("null", "NA", 1.0), ("nan", "nan", 3.125)]
 BODY = "war,peace,2.75\nnull,NA,1\nnan,nan,3.125\n"

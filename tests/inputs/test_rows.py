@@ -3,14 +3,14 @@ from contextlib import suppress
 
 import pytest
 
-from pipeline.errors import UsageError, WordtideError
-from pipeline.inputs import rows, tables
-from pipeline.inputs.layout import Layout
-from pipeline.inputs.pairs import read_pairs
-from pipeline.inputs.ratings import read_ratings
-from pipeline.inputs.series import read_series
-from pipeline.inputs.vocabulary import read_vocabulary
-from pipeline.terms import Language
+from wordtide.errors import UsageError, WordtideError
+from wordtide.inputs import rows, tables
+from wordtide.inputs.layout import Layout
+from wordtide.inputs.pairs import read_pairs
+from wordtide.inputs.ratings import read_ratings
+from wordtide.inputs.series import read_series
+from wordtide.inputs.vocabulary import read_vocabulary
+from wordtide.terms.words import Language
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])

@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from pipeline.errors import WordtideError
-from pipeline.inputs.layout import Layout
-from pipeline.inputs.series import read_series
+from wordtide.errors import WordtideError
+from wordtide.inputs.layout import Layout
+from wordtide.inputs.series import read_series
 
 
 def series(path, **options):

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from pipeline.errors import WordtideError
-from pipeline.inputs.vocabulary import Term, read_vocabulary
-from pipeline.terms import Language
 from tests.shared import ROOT
+from wordtide.errors import WordtideError
+from wordtide.inputs.vocabulary import Term, read_vocabulary
+from wordtide.terms.words import Language
 
 
 def typed(path):
@@ -116,5 +116,5 @@ def test_a_doubtful_list_is_refused_with_the_edit_to_make(saved, content, messag
 
 
 def test_reading_a_vocabulary_loads_no_array_library():
-    code = "import sys, pipeline.inputs.vocabulary; print({'numpy', 'polars'} & set(sys.modules))"
+    code = "import sys, wordtide.inputs.vocabulary; print({'numpy', 'polars'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from pipeline.wikis import MAIN_PAGES
+from wordtide.terms.wikis import MAIN_PAGES
 
 if __name__ == "__main__":
     files = [path for path in sorted(Path(sys.argv[1]).glob("*.json")) if path.stem != "qqq"]

@@ -5,12 +5,12 @@ import gzip
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.dumps.streams import MAX_LINE_BYTES
 from tests.mediawiki.dumps import sql_dump
 from tests.mediawiki.test_staging import PAGE, REAL
 from tests.naive import mediawiki as naive
 from tests.ngrams.ingested import ingested, tallies
 from tests.shared import needs_data
+from wordtide.sources.streams import MAX_LINE_BYTES
 
 SOUND = sql_dump("page", PAGE, [["1,0,'Car',0", "2,1,'Car',0"]])
 

@@ -11,11 +11,12 @@ import numba
 import numpy as np
 import pytest
 
-from pipeline.dumps import mediawiki, mediawiki_scanner
-from pipeline.dumps.lines import LineCounts
-from pipeline.errors import DamagedDump
 from tests.mediawiki.dumps import mutated, random_dump
 from tests.naive import mediawiki as naive
+from wordtide.errors import DamagedDump
+from wordtide.sources.lines import LineCounts
+from wordtide.sources.mediawiki import reading as mediawiki
+from wordtide.sources.mediawiki import scanner as mediawiki_scanner
 
 CHANGES = {
     "valid": lambda random, data: data,

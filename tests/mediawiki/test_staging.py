@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.dumps.names import recognise
-from pipeline.errors import DamagedDump
-from pipeline.staging.mediawiki import disambiguation_pages, stage_table
 from tests.mediawiki.dumps import sql_dump
 from tests.naive import mediawiki as naive
 from tests.shared import DATA, needs_data
+from wordtide.errors import DamagedDump
+from wordtide.sources.mediawiki.staging import disambiguation_pages, stage_table
+from wordtide.sources.names import recognise
 
 PAGE = "page_id page_namespace page_title page_is_redirect"
 REAL = DATA / "raw" / "mediawiki-sql"

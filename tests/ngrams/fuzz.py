@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from unittest import mock
 
-from pipeline.dumps import ngrams
-from pipeline.dumps.lines import LineCounts
 from tests.naive import ngrams as naive
 from tests.ngrams.staged import shard_of, staged
+from wordtide.sources.lines import LineCounts
+from wordtide.sources.ngrams import reading as ngrams
 
 WORDS = [
     *("a", "A", "war", "War", "WAR", "null", '"', '""', ",", "1984"),
@@ -82,8 +82,8 @@ def check_round(seed, folder):
     read = partial(ngrams.read_shard, block_bytes=dice.choice([7, 300, 1 << 16]))
     with (
         mock.patch.object(LineCounts, "check"),  # compare however much is rejected
-        mock.patch("pipeline.staging.ngrams.read_shard", read),
-        mock.patch("pipeline.staging.ngrams.GROUP_SIZE", dice.choice([5, 1000])),
+        mock.patch("wordtide.sources.ngrams.staging.read_shard", read),
+        mock.patch("wordtide.sources.ngrams.staging.GROUP_SIZE", dice.choice([5, 1000])),
     ):
         found = staged(dump, folder, memory=dice.choice([400, 10_000, 1 << 20]))
     assert found == naive.read_shard(text, release, n), f"seed {seed} disagrees"

@@ -2,11 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from pipeline.ingest import ingest
-from pipeline.measures.workers import Workers
-from pipeline.progress import Progress
-from pipeline.warehouse.folder import Warehouse
-from pipeline.warehouse.manifest import Manifest
+from wordtide.ingest.stage import ingest
+from wordtide.system.progress import Progress
+from wordtide.system.workers import Workers
+from wordtide.warehouse.folder import Warehouse
+from wordtide.warehouse.manifest import Manifest
 
 
 def ingested(folder, *paths, settings=""):

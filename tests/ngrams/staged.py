@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import pyarrow.parquet as pq
 
-from pipeline.dumps.names import NgramShard
-from pipeline.staging.ngrams import stage_shard
 from tests.naive.ngrams import Shard
+from wordtide.sources.names import NgramShard
+from wordtide.sources.ngrams.staging import stage_shard
 
 MEMORY = 128 << 20
 

@@ -4,7 +4,7 @@ import pytest
 
 VECTOR_PAST_THE_END = """
 import numba, numpy
-from pipeline.dumps.vectors import outside
+from wordtide.sources.simd import outside
 load = numba.njit(lambda text, at: outside(text, at, 0, 0))
 print(load(numpy.zeros(64, numpy.uint8), 0))
 load(numpy.zeros(64, numpy.uint8), 1)

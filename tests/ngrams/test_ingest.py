@@ -8,11 +8,11 @@ from collections import Counter
 import duckdb
 import pytest
 
-from pipeline.dumps.streams import MAX_LINE_BYTES
 from tests.benchmarks.harness import WORDTIDE
 from tests.naive import ngrams as naive
 from tests.ngrams.ingested import ingested, tallies
 from tests.shared import DATA, ROOT, needs_data
+from wordtide.sources.streams import MAX_LINE_BYTES
 
 FIRST, SECOND = "20200217/eng/1-00000-of-00002.gz", "20200217/eng/1-00001-of-00002.gz"
 GOLD, WAR = b"gold\t1849,7,1\n", b"war\t1918,5,1\n"

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.dumps.names import (
+from tests.ngrams.ingested import ingested
+from tests.shared import DATA, needs_data
+from wordtide.errors import WordtideError
+from wordtide.sources.names import (
     HourlyViews,
     NgramShard,
     NgramTotals,
@@ -14,9 +17,6 @@ from pipeline.dumps.names import (
     WikiTable,
     recognise,
 )
-from pipeline.errors import WordtideError
-from tests.ngrams.ingested import ingested
-from tests.shared import DATA, needs_data
 
 MIDNIGHT, FIRST_OF_MONTH = datetime(2015, 5, 2), date(2020, 2, 1)
 PUBLISHED = {

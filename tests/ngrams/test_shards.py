@@ -10,16 +10,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.dumps.lines import LineCounts
-from pipeline.dumps.names import NgramShard, recognise
-from pipeline.dumps.ngrams import read_shard
-from pipeline.errors import DamagedDump
-from pipeline.staging.ngrams import stage_shard
-from pipeline.terms import lower_case
 from tests.naive import ngrams as naive
 from tests.naive.ngrams import Shard
 from tests.ngrams.staged import MEMORY, shard_of, staged, zipped
 from tests.shared import DATA, ROOT, needs_data
+from wordtide.errors import DamagedDump
+from wordtide.sources.lines import LineCounts
+from wordtide.sources.names import NgramShard, recognise
+from wordtide.sources.ngrams.reading import read_shard
+from wordtide.sources.ngrams.staging import stage_shard
+from wordtide.terms.words import lower_case
 
 ACID_RAIN = {
     2009: "acid rain\t1980\t7\t6\t5\nacid rain\t1981\t9\t8\t2\n",

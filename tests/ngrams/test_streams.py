@@ -9,12 +9,12 @@ import zipfile
 
 import pytest
 
-from pipeline.dumps import streams
-from pipeline.dumps.lines import LineCounts
-from pipeline.dumps.streams import MAX_LINE_BYTES, PADDING, blocks, padded_blocks
-from pipeline.errors import DamagedDump
 from tests.ngrams.staged import zipped
 from tests.shared import ROOT
+from wordtide.errors import DamagedDump
+from wordtide.sources import streams
+from wordtide.sources.lines import LineCounts
+from wordtide.sources.streams import MAX_LINE_BYTES, PADDING, blocks, padded_blocks
 
 TEXT = b"".join(b"line %d %b\n" % (n, b"x" * (n * n % 97)) for n in range(40))
 PACKINGS = {".gz": gzip.compress, ".bz2": bz2.compress, ".zip": zipped}
@@ -172,7 +172,7 @@ def test_a_failing_disk_is_not_damage(dump, suffix, monkeypatch, capfd):
 
 
 def test_a_half_read_bzip2_file_does_not_spoil_the_exit(dump):
-    code = "import sys; from pipeline.dumps.streams import *; "
+    code = "import sys; from wordtide.sources.streams import *; "
     code += "text = blocks(Path(sys.argv[1]), 100); next(text)"
     command = [sys.executable, "-c", code, dump(bz2.compress(TEXT) * 50, ".bz2")]
     run = subprocess.run(command, cwd=ROOT, capture_output=True)

@@ -1,12 +1,12 @@
 import duckdb
 import pytest
 
-from pipeline.dumps.lines import LineCounts
-from pipeline.dumps.names import NgramTotals, recognise
-from pipeline.errors import DamagedDump
-from pipeline.staging.ngrams import stage_totals
 from tests.naive import ngrams as naive
 from tests.shared import DATA, needs_data
+from wordtide.errors import DamagedDump
+from wordtide.sources.lines import LineCounts
+from wordtide.sources.names import NgramTotals, recognise
+from wordtide.sources.ngrams.staging import stage_totals
 
 
 def staged(dump, folder):

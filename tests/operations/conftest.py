@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from pipeline.warehouse import sql
 from tests.operations import world
+from wordtide.warehouse import sql
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,11 @@ import tempfile
 from pathlib import Path
 
 from tests.dumps import DAYS, YEARS, wobbling, write_months, write_ngrams, write_totals
-from tests.operations.processes import MAIN
 from tests.operations.world import cut_short, write_new_day
 from tests.shared import ROOT
 
 COMMIT = "fe2f672"
+MAIN = "from pipeline.cli.main import main; main()"
 ARCHIVE = Path(__file__).with_name("format_1.tar.xz")
 SETTINGS = '[sources]\nwiki = "ka"\n[lexicon]\nsize = 6\n[download]\ncontact = "me"\n'
 WORDS = wobbling([["blessing", "bleſſing", "office", "oﬃce"], ["λόγος", "ΛΌΓΟΣ", "tin"]], YEARS)

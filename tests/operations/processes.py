@@ -10,7 +10,7 @@ import duckdb
 
 from tests.shared import ROOT
 
-MAIN = "from pipeline.cli.main import main; main()"
+MAIN = "from wordtide.cli.main import main; main()"
 _SIGNAL_AT = """
 import itertools, os, sys
 calls = itertools.count(1)

@@ -3,11 +3,11 @@ import shutil
 import duckdb
 import pytest
 
-from pipeline.errors import WordtideError
-from pipeline.warehouse import database, sql
-from pipeline.warehouse.sql import INTERNAL
 from tests.operations import world
 from tests.operations.world import MONTH, published, run_score
+from wordtide.errors import WordtideError
+from wordtide.warehouse import database, sql
+from wordtide.warehouse.sql import INTERNAL
 
 GOLD = "where word = 'gold'"
 NAN_VECTOR = "list_transform({0}, lambda x: 'nan'::float)"

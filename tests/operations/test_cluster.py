@@ -12,12 +12,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from pipeline import cluster, dask_workers
-from pipeline.errors import WordtideError
-from pipeline.warehouse.folder import Warehouse
 from tests.operations import world
 from tests.operations.processes import finish, start
 from tests.shared import ROOT
+from wordtide.errors import WordtideError
+from wordtide.warehouse import cluster, dask_workers
+from wordtide.warehouse.folder import Warehouse
 
 distributed = pytest.importorskip("distributed")
 
@@ -97,7 +97,7 @@ def test_losing_the_scheduler_ends_the_run_with_advice(dask, tmp_path, original_
 @pytest.mark.parametrize(
     ("before", "message"),
     [
-        ("import pipeline.dask_workers as d; d.code_version = str", "does not run this"),
+        ("import wordtide.warehouse.dask_workers as d; d.code_version = str", "does not run this"),
         ("import os; os.access = lambda *_, **__: False", "cannot write to"),
     ],
 )

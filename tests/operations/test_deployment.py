@@ -10,36 +10,37 @@ import tomllib
 
 import pytest
 
-from pipeline import limits
-from pipeline.api import Wordtide
-from pipeline.cluster import memory_budget
-from pipeline.errors import UsageError, WordtideError, explain
-from pipeline.warehouse.folder import Warehouse
 from tests.dumps import YEARS, wobbling
 from tests.operations import world
 from tests.operations.processes import MAIN, wordtide
 from tests.shared import ROOT
+from wordtide import Wordtide
+from wordtide.errors import UsageError, WordtideError, explain
+from wordtide.system import limits
+from wordtide.system.version import PACKAGE
+from wordtide.warehouse.cluster import memory_budget
+from wordtide.warehouse.folder import Warehouse
 
 GB = 1 << 30
 KERNEL = """
-from pipeline.compiling import compiled
-from pipeline.middle import ANSWER
+from wordtide.system.compiling import compiled
+from wordtide.middle import ANSWER
 
 @compiled()
 def answer():
     return ANSWER
 """
-ASK = "from pipeline.kernel import answer; print(answer(), len(answer.stats.cache_hits))"
+ASK = "from wordtide.kernel import answer; print(answer(), len(answer.stats.cache_hits))"
 
 
 @pytest.fixture
 def install(tmp_path):
     """A package with one kernel, whose answer comes from two imports away."""
-    (package := tmp_path / "site" / "pipeline").mkdir(parents=True)
-    for name in ("__init__", "compiling", "version"):
-        shutil.copy(ROOT / "pipeline" / f"{name}.py", package)
+    package = tmp_path / "site" / "wordtide"
+    shutil.copytree(PACKAGE / "system", package / "system", ignore=shutil.ignore_patterns("__py*"))
+    (package / "__init__.py").touch()
     (package / "kernel.py").write_text(KERNEL)
-    (package / "middle.py").write_text("from pipeline.far import ANSWER")
+    (package / "middle.py").write_text("from wordtide.far import ANSWER")
     (package / "far.py").write_text("ANSWER = 1")
     return package
 
@@ -72,8 +73,8 @@ def test_a_read_only_install_without_a_home_keeps_kernels_only_where_that_is_saf
 @pytest.mark.long
 def test_the_whole_job_runs_from_a_read_only_install(tmp_path, unprivileged):
     (site := tmp_path / "site").mkdir()
-    shutil.copytree(ROOT / "pipeline", site / "pipeline", ignore=shutil.ignore_patterns("__py*"))
-    shutil.copytree(ROOT / "sql", site / "sql")
+    shutil.copytree(PACKAGE, site / "wordtide", ignore=shutil.ignore_patterns("__py*"))
+    shutil.copytree(ROOT / "sql", site / "wordtide" / "sql")
     root = world.write_world(tmp_path / "warehouse")
     subprocess.run(["chmod", "-R", "a-w", site], check=True)
     env = {"PATH": os.environ["PATH"], "HOME": str(site), "TMPDIR": str(tmp_path)}

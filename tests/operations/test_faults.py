@@ -12,8 +12,6 @@ from itertools import count
 
 import pytest
 
-from pipeline.errors import WordtideError
-from pipeline.warehouse.builds import is_whole
 from tests.operations import world
 from tests.operations.processes import finish, polling, signal_at, start, wordtide
 from tests.operations.world import (
@@ -28,6 +26,8 @@ from tests.operations.world import (
     tables,
 )
 from tests.shared import ROOT
+from wordtide.errors import WordtideError
+from wordtide.warehouse.builds import is_whole
 
 
 @pytest.fixture

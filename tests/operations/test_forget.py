@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from pipeline.errors import UsageError, WordtideError
 from tests.dumps import DAYS, write_day
 from tests.operations import world
 from tests.operations.world import MONTH, run_forget, run_ingest, staged_names
+from wordtide.errors import UsageError, WordtideError
 
 SHARD = "20200217/eng/1-00000-of-00001.gz"
 HOURS = {"pagecounts-20121029-230000.gz", "pagecounts-20121030-000000.gz"}

@@ -6,15 +6,15 @@ from contextlib import suppress
 
 import pytest
 
-from pipeline import ingest
-from pipeline.errors import WordtideError
-from pipeline.staging.replacing import ANY_LOSS
-from pipeline.warehouse import sql
-from pipeline.warehouse.derived import Work
-from pipeline.warehouse.sql import INTERNAL
 from tests.dumps import DAYS, TOTAL, YEARS, write_totals
 from tests.operations import world
 from tests.operations.world import SETTINGS, clean_tables, query, rebuild, tables
+from wordtide.errors import WordtideError
+from wordtide.ingest import stage as ingest
+from wordtide.ingest.replacing import ANY_LOSS
+from wordtide.warehouse import sql
+from wordtide.warehouse.derived import Work
+from wordtide.warehouse.sql import INTERNAL
 
 BOOK_STEPS = {"shard_words", "yearly_counts", "bigrams", "context_model", "refinement"}
 VIEW_STEPS = {"batch_titles", "piece", "daily_counts", "view_vectors"}
@@ -168,7 +168,7 @@ class Events:
 
     def change_sql(self):
         name = self.rng.choice(["derive/cooccurrences", "derive/bigrams", "views/bigrams"])
-        text = (sql.PACKAGE.parent / "sql" / f"{name}.sql").read_text()
+        text = (sql.PACKAGE.parents[1] / "sql" / f"{name}.sql").read_text()
         (self.sql / f"{name}.sql").write_text(text + self.rng.choice(["", " limit 500"]))
         sql.source.cache_clear()
 

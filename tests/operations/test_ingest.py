@@ -4,10 +4,6 @@ import shutil
 
 import pytest
 
-from pipeline import ingest, sample
-from pipeline.errors import WordtideError
-from pipeline.staging.plan import DOUBLED_HOUR
-from pipeline.staging.search import NOT_A_DUMP
 from tests.dumps import write_ngrams, write_totals
 from tests.operations import world
 from tests.operations.world import (
@@ -20,6 +16,11 @@ from tests.operations.world import (
     write_hour,
     write_hours,
 )
+from wordtide import sample
+from wordtide.errors import WordtideError
+from wordtide.ingest import stage as ingest
+from wordtide.ingest.plan import DOUBLED_HOUR
+from wordtide.ingest.search import NOT_A_DUMP
 
 SHARD = "20200217/eng/1-00000-of-00001.gz"
 DAY = "2012-10-29"

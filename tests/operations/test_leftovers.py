@@ -9,11 +9,11 @@ import time
 
 import pytest
 
-from pipeline.api import Wordtide
 from tests.operations import world
 from tests.operations.processes import finish, start, wordtide
 from tests.operations.world import MONTH, rebuild
 from tests.shared import ROOT
+from wordtide import Wordtide
 
 _KILL_AT_REMOVAL = """
 import itertools, os, sys
@@ -68,7 +68,7 @@ def test_a_signal_in_a_query_that_spills_leaves_nothing(original, temporary):
 
 
 def test_the_files_of_a_killed_question_go_with_a_later_one(original, temporary):
-    code = "from pipeline.temporary import TemporaryFolder; f = TemporaryFolder(); "
+    code = "from wordtide.system.temporary import TemporaryFolder; f = TemporaryFolder(); "
     code += "print(f.path, flush=True); input()"
     command, pipes = [sys.executable, "-c", code], dict.fromkeys(("stdin", "stdout"), -1)
     with subprocess.Popen(command, cwd=ROOT, text=True, **pipes) as other:

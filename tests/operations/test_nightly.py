@@ -5,18 +5,18 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from pipeline.download import stage
-from pipeline.errors import WordtideError
-from pipeline.nightly import nightly
-from pipeline.progress import Progress
-from pipeline.status import Fact, problems
-from pipeline.warehouse.folder import Warehouse
-from pipeline.warehouse.runs import recorded, utc_now
 from tests.download.site import Site
 from tests.dumps import DAYS
 from tests.operations import world
 from tests.operations.processes import wordtide
 from tests.operations.world import SETTINGS, facts, published, tables
+from wordtide.build.nightly import nightly
+from wordtide.build.status import Fact, problems
+from wordtide.errors import WordtideError
+from wordtide.ingest import download as stage
+from wordtide.system.progress import Progress
+from wordtide.warehouse.folder import Warehouse
+from wordtide.warehouse.runs import recorded, utc_now
 
 ON_SITE = "pageview_complete/2021/2021-02/pageviews-20210201-user.bz2"
 

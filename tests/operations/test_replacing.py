@@ -7,12 +7,12 @@ import shutil
 
 import pytest
 
-from pipeline.staging.replacing import ANY_LOSS
 from tests.dumps import DAYS, YEARS, wobbling, write_months, write_ngrams, write_totals
 from tests.mediawiki.dumps import write_wiki
 from tests.operations import world
 from tests.operations.processes import wordtide
 from tests.operations.world import MONTH, run_ingest, staged_rows
+from wordtide.ingest.replacing import ANY_LOSS
 
 SHARD = "20200217/eng/1-00000-of-00001.gz"
 WORDS = wobbling([[f"word{a}{b}" for a in "abcde" for b in "abcdefghij"]], YEARS)
@@ -150,7 +150,7 @@ def test_equal_copies_count_once_and_are_not_compared_every_night(tmp_path, monk
     os.utime(shutil.copy(month, tmp_path / "dumps" / "again"), (1, 1))
     month.with_suffix("").write_bytes(bz2.decompress(month.read_bytes()))
     assert run_ingest(tmp_path).staged == [MONTH]
-    monkeypatch.delattr("pipeline.warehouse.stamps.Stamp.of")
+    monkeypatch.delattr("wordtide.warehouse.stamps.Stamp.of")
     report = run_ingest(tmp_path)
     assert (report.failures, report.skipped) == ({}, {"another copy of a dump": 2})
 

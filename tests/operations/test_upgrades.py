@@ -6,16 +6,16 @@ import tarfile
 import pytest
 from pytest import approx
 
-from pipeline.api import Wordtide
-from pipeline.errors import WordtideError
-from pipeline.staging import task
-from pipeline.warehouse import derived, manifest
-from pipeline.warehouse.folder import FORMAT_VERSION
 from tests.dumps import DAYS, wobbling, write_months
 from tests.operations import format_1, world
 from tests.operations.format_1 import VIEWS, WORDS
 from tests.operations.world import MONTH, published, query, rebuild, run_ingest, run_score
 from tests.world import ask
+from wordtide import Wordtide
+from wordtide.errors import WordtideError
+from wordtide.ingest import task
+from wordtide.warehouse import derived, manifest
+from wordtide.warehouse.folder import FORMAT_VERSION
 
 
 @pytest.fixture

@@ -8,10 +8,6 @@ import sys
 import duckdb
 import pytest
 
-from pipeline.api import Wordtide
-from pipeline.errors import WordtideError
-from pipeline.warehouse.folder import FORMAT_VERSION, Warehouse
-from pipeline.warehouse.stamps import Stamp
 from tests.operations import world
 from tests.operations.processes import wordtide
 from tests.operations.world import (
@@ -24,6 +20,10 @@ from tests.operations.world import (
     run_score,
     tables,
 )
+from wordtide import Wordtide
+from wordtide.errors import WordtideError
+from wordtide.warehouse.folder import FORMAT_VERSION, Warehouse
+from wordtide.warehouse.stamps import Stamp
 
 
 def kept_builds(root):

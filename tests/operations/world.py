@@ -7,16 +7,16 @@ from datetime import datetime, timedelta
 import duckdb
 import pyarrow.parquet as pq
 
-from pipeline.cluster import open_workers
-from pipeline.forget import forget
-from pipeline.ingest import ingest
-from pipeline.progress import Progress
-from pipeline.score import score
-from pipeline.status import status
-from pipeline.warehouse.builds import roll_back
-from pipeline.warehouse.folder import Warehouse
-from pipeline.warehouse.manifest import Manifest
 from tests.dumps import DAYS, YEARS, wobbling, write_day, write_months, write_ngrams, write_totals
+from wordtide.build.stage import score
+from wordtide.build.status import status
+from wordtide.ingest.forget import forget
+from wordtide.ingest.stage import ingest
+from wordtide.system.progress import Progress
+from wordtide.warehouse.builds import roll_back
+from wordtide.warehouse.cluster import open_workers
+from wordtide.warehouse.folder import Warehouse
+from wordtide.warehouse.manifest import Manifest
 
 TOPICS = [["gold", "silver", "iron"], ["cat", "dog", "horse"], ["rain", "snow", "wind"]]
 RARE = ["lynx", "sleet", "tin"]  # in the dumps, but not among the commonest words

@@ -5,13 +5,13 @@ from datetime import date
 import pytest
 from pytest import approx
 
-from pipeline.errors import UsageError, WordtideError
-from pipeline.measures.metrics import Metric
-from pipeline.queries.era import Era
 from tests import world
 from tests.dumps import DAYS
 from tests.naive import scores as naive
 from tests.world import ask, daily, yearly
+from wordtide.era import Era
+from wordtide.errors import UsageError, WordtideError
+from wordtide.kernels.metrics import Metric
 
 METRIC = Metric("minkowski", 1.6)
 MONEY, _, WEATHER, *_ = map(set, world.TOPICS)

@@ -4,12 +4,12 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from pipeline.errors import UsageError
-from pipeline.measures.metrics import Metric
 from tests import world
 from tests.dumps import YEARS
 from tests.naive import scores as naive
 from tests.world import ask, yearly
+from wordtide.errors import UsageError
+from wordtide.kernels.metrics import Metric
 
 TOPIC_OF = {word: n for n, topic in enumerate(world.TOPICS[:4]) for word in topic[:3]}
 RATED = [

@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from pipeline.api import Wordtide
-from pipeline.errors import WordtideError
 from tests import dumps, world
 from tests.dumps import build, rows
 from tests.world import ask, run
+from wordtide import Wordtide
+from wordtide.errors import WordtideError
 
 
 def test_the_commands_agree_with_the_macro(tide, db):

@@ -3,11 +3,11 @@
 import pytest
 from pytest import approx
 
-from pipeline.errors import UsageError, WordtideError
-from pipeline.measures.catalogue import MEASURES
 from tests import world
 from tests.dumps import DAYS, YEARS
 from tests.world import ask, run
+from wordtide.errors import UsageError, WordtideError
+from wordtide.measures import MEASURES
 
 
 @pytest.mark.parametrize("measure", [m for m in MEASURES if m != "twsr_senses"])

@@ -5,10 +5,10 @@ import csv
 import numpy as np
 import pytest
 
-from pipeline.api import Wordtide
 from tests.benchmarks.harness import WORDTIDE, timed
 from tests.shared import DATA, needs_data
 from tests.world import ask
+from wordtide import Wordtide
 
 pytestmark = [needs_data, pytest.mark.long]
 

@@ -4,11 +4,11 @@ from datetime import date
 
 from pytest import approx
 
-from pipeline.api import Wordtide
 from tests import dumps
 from tests.dumps import build, rows
 from tests.shared import DATA, needs_data
 from tests.world import ask
+from wordtide import Wordtide
 
 pytestmark = needs_data
 MTURK = DATA / "ratings" / "mturk-287.csv"

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from pipeline.dumps.names import recognise
-from pipeline.sample import SAMPLE_DIR, make
+from wordtide.sample import SAMPLE_DIR, make
+from wordtide.sources.names import recognise
 
 
 def files_under(folder):

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from pipeline.scoring.calendar import choose_days, junctions
 from tests import dumps
 from tests.dumps import DAYS, build, rows
 from tests.operations.world import facts
+from wordtide.sources.pageviews.calendar import choose_days, junctions
 
 SETTINGS = '[score]\nmeasures = ["twsr_views"]'
 TITLES = ["Ant", "Bee", "Cow", "Doe", "Elk", "Fox"]

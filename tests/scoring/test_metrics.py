@@ -3,12 +3,12 @@
 import pytest
 from pytest import approx
 
-from pipeline.api import Wordtide
-from pipeline.measures.metrics import Metric
 from tests import world
 from tests.dumps import build, rows
 from tests.naive import scores as naive
 from tests.world import daily, yearly
+from wordtide import Wordtide
+from wordtide.kernels.metrics import Metric
 
 METRICS = [
     Metric("minkowski", 3.5),

@@ -5,11 +5,11 @@ import gzip
 import pytest
 from pytest import approx
 
-from pipeline.api import Wordtide
 from tests import dumps
 from tests.dumps import DAYS, build, rows, wobbling
 from tests.mediawiki.dumps import sql_dump
 from tests.world import ask, run
+from wordtide import Wordtide
 
 TOPICS = [
     ["Airplane", "Airport"],

@@ -5,11 +5,11 @@ import gzip
 import pytest
 from pytest import approx
 
-from pipeline.errors import WordtideError
-from pipeline.measures.catalogue import MEASURES
 from tests import dumps, world
 from tests.dumps import YEARS, build, rows
 from tests.world import BIGRAMS, UNIGRAMS, VIEWS
+from wordtide.errors import WordtideError
+from wordtide.measures import MEASURES
 
 FEW = {word: UNIGRAMS[word] for word in ("lift", "elevator", "gold", "silver")}
 
@@ -155,7 +155,7 @@ def test_two_titles_for_one_word_are_refused(tmp_path):
 
 def test_a_vocabulary_too_large_for_the_disk_is_refused_before_any_work(tmp_path, monkeypatch):
     usage = type("Usage", (), {"free": 10**6})
-    monkeypatch.setattr("pipeline.scoring.all_pairs.shutil.disk_usage", lambda folder: usage)
+    monkeypatch.setattr("wordtide.scoring.all_pairs.shutil.disk_usage", lambda folder: usage)
     with pytest.raises(
         WordtideError, match=r"big has 1,000 terms, so 499,500 pairs.* about 20.0 MB"
     ):

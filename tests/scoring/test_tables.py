@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from pipeline.measures.catalogue import MEASURES
-from pipeline.measures.metrics import Metric
-from pipeline.queries.era import Era
-from pipeline.queries.pairs import Pairs
-from pipeline.scoring.bigrams import Periods
-from pipeline.settings import Cooccurrence
-from pipeline.warehouse.sql import INTERNAL
 from tests import world
 from tests.dumps import DAYS, TOTAL, YEARS, rows
 from tests.naive import scores as naive
 from tests.world import BIGRAMS, UNIGRAMS, daily, yearly
+from wordtide.era import Era
+from wordtide.kernels.metrics import Metric
+from wordtide.measures import MEASURES
+from wordtide.queries.pairs import Pairs
+from wordtide.scoring.bigrams import Periods
+from wordtide.settings import Cooccurrence
+from wordtide.warehouse.sql import INTERNAL
 
 METRIC = Metric("minkowski", 1.6)
 STORED = [measure for measure in MEASURES if measure != "twsr_senses"]

@@ -1,8 +1,8 @@
 import pytest
 
-from pipeline.queries.published import Published
 from tests.sharing.browser import CHROMIUM, DRIVER, open_browser
 from tests.sharing.fixtures import build_warehouse
+from wordtide.queries.published import Published
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,8 @@ import sys
 from datetime import date
 from itertools import permutations
 
-from pipeline.wikis import title_of
 from tests import dumps
+from wordtide.terms.wikis import title_of
 
 AWKWARD = ["<script>", "</script>", "=cmd", "'", "$x$", "<!--", "@sum", 'a"b', "&lt;b"]
 TOPICS = [
@@ -59,6 +59,6 @@ def write_hours(folder, day, hours):
 
 def wordtide(*arguments, before="", **options):
     """Run the command in a process of its own, after the Python in `before`."""
-    code = f"{before}\nfrom pipeline.cli.main import main; main()"
+    code = f"{before}\nfrom wordtide.cli.main import main; main()"
     command = [sys.executable, "-c", code, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, **options)

@@ -7,11 +7,11 @@ import pyarrow.parquet as pq
 import pytest
 from polars.testing import assert_frame_equal
 
-from pipeline import export as stage
-from pipeline.errors import UsageError, WordtideError
-from pipeline.export import export
-from pipeline.warehouse.sql import INTERNAL
 from tests.sharing.fixtures import REJECTED, wordtide
+from wordtide.errors import UsageError, WordtideError
+from wordtide.outputs import export as stage
+from wordtide.outputs.export import export
+from wordtide.warehouse.sql import INTERNAL
 
 
 def tables_of(build):
@@ -117,7 +117,7 @@ def test_a_full_disk_leaves_the_old_file(root, tmp_path, name, file):
 
 
 def test_an_interruption_leaves_no_draft(root, tmp_path):
-    interrupt = "import signal, pipeline.frames as f\n"
+    interrupt = "import signal, wordtide.outputs.frames as f\n"
     interrupt += "f.safe_for_spreadsheets = lambda frame: signal.raise_signal(signal.SIGINT)"
     run = wordtide("export", "words", tmp_path / "a.csv", "--warehouse", root, before=interrupt)
     assert run.returncode == 130

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.stats import pearsonr, spearmanr
 
-from pipeline.errors import WordtideError
-from pipeline.evaluate import score_benchmarks
-from pipeline.figures import draw_agreement, draw_pair, draw_sweep
-from pipeline.inputs.layout import Layout
-from pipeline.queries.era import Era
-from pipeline.queries.explanation import explain
-from pipeline.sweep import Choices, sweep_rows
 from tests.sharing.fixtures import wordtide
+from wordtide.era import Era
+from wordtide.errors import WordtideError
+from wordtide.evaluation.benchmarks import score_benchmarks
+from wordtide.evaluation.sweep import Choices, sweep_rows
+from wordtide.inputs.layout import Layout
+from wordtide.outputs.figures import draw_agreement, draw_pair, draw_sweep
+from wordtide.queries.explanation import explain
 
 
 def svg_texts(path):

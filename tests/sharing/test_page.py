@@ -5,14 +5,14 @@ from urllib.parse import urlencode
 import numpy as np
 import pytest
 
-from pipeline.queries.published import Published
-from pipeline.queries.related import Candidates, related
-from pipeline.report import series
-from pipeline.report.page import write_report
-from pipeline.report.terms import Choice
 from tests import dumps
 from tests.sharing.browser import DOWN, ENTER, ESCAPE, RIGHT, TAB
 from tests.sharing.fixtures import AWKWARD, DAYS, REJECTED, TERMS
+from wordtide.outputs.report import series
+from wordtide.outputs.report.page import write_report
+from wordtide.outputs.report.terms import Choice
+from wordtide.queries.published import Published
+from wordtide.queries.related import Candidates, related
 
 WORD = "document.getElementById('word').textContent"
 

@@ -4,13 +4,13 @@ import re
 import numpy as np
 import pytest
 
-from pipeline.errors import WordtideError
-from pipeline.report.page import write_report
-from pipeline.report.scores import nearest_of, pairs_among
-from pipeline.report.series import MOST_DAILY_VALUES, days_per_point
-from pipeline.report.terms import Choice
 from tests.naive import report as naive
 from tests.sharing.fixtures import TERMS, wordtide
+from wordtide.errors import WordtideError
+from wordtide.outputs.report.page import write_report
+from wordtide.outputs.report.scores import nearest_of, pairs_among
+from wordtide.outputs.report.series import MOST_DAILY_VALUES, days_per_point
+from wordtide.outputs.report.terms import Choice
 
 
 def content_of(path):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from pipeline.errors import WordtideError
-from pipeline.export import export
-from pipeline.queries.published import Published
-from pipeline.warehouse.sql import INTERNAL
 from tests.sharing.fixtures import build_warehouse
+from wordtide.errors import WordtideError
+from wordtide.outputs.export import export
+from wordtide.queries.published import Published
+from wordtide.warehouse.sql import INTERNAL
 
 SIGNALS = "books is not null as b, context is not null as c, views is not null as v"
 TERMS = f"select word, {SIGNALS} from {INTERNAL}.book_terms join {INTERNAL}.view_terms using (word)"

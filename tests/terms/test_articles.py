@@ -5,12 +5,12 @@ import gzip
 import pytest
 from pytest import approx
 
-from pipeline.api import Wordtide
-from pipeline.wikis import title_of
 from tests import dumps
 from tests.dumps import DAYS, YEARS, build, rows, wobbling
 from tests.mediawiki.dumps import write_wiki
 from tests.world import run
+from wordtide import Wordtide
+from wordtide.terms.wikis import title_of
 
 HEALTH = "World_Health_Organization"
 VIEWS = wobbling([[HEALTH, "Pandemic"], ["Who"], ["WHO"], ["Red_dwarf"], ["Red_Dwarf"]], DAYS)

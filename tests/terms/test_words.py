@@ -7,13 +7,13 @@ import duckdb
 import pyarrow as pa
 import pytest
 
-from pipeline.api import Wordtide
-from pipeline.errors import WordtideError
-from pipeline.scoring.folding import FOLDING_MACRO, folding_values
-from pipeline.terms import Language, fold, lower_case, variants
-from pipeline.warehouse import sql
 from tests import dumps
 from tests.dumps import DAYS, YEARS, build, rows, wobbling
+from wordtide import Wordtide
+from wordtide.errors import WordtideError
+from wordtide.scoring.folding import FOLDING_MACRO, folding_values
+from wordtide.terms.words import Language, fold, lower_case, variants
+from wordtide.warehouse import sql
 
 SAME = {
     "λόγος": ["ΛΌΓΟΣ", "λόγοσ", "λο\u0301γος"],

@@ -12,14 +12,13 @@ from dataclasses import astuple
 from pathlib import Path
 from unittest.mock import patch
 
-from pipeline.dumps import views as reading
-from pipeline.dumps.lines import LineCounts
-from pipeline.errors import DamagedDump
-from pipeline.staging import view_runs
-from pipeline.staging import views as staging
-from pipeline.staging.views import stage_day, stage_period
 from tests.naive import views as naive
 from tests.views.staged import fates, titles_in, views_in, write
+from wordtide.errors import DamagedDump
+from wordtide.sources.lines import LineCounts
+from wordtide.sources.pageviews import reading, staging
+from wordtide.sources.pageviews import runs as view_runs
+from wordtide.sources.pageviews.staging import stage_day, stage_period
 
 WORDS = "a b Z _ 1 23 é ß ı ɐ ǆ 中 𐐨 - # null desktop List_of_"
 PIECES = [

@@ -7,8 +7,8 @@ from datetime import date
 
 import pyarrow.parquet as pq
 
-from pipeline.dumps.names import HourlyViews, recognise
-from pipeline.staging.views import stage_day, stage_period
+from wordtide.sources.names import HourlyViews, recognise
+from wordtide.sources.pageviews.staging import stage_day, stage_period
 
 MEMORY = 1 << 27
 PACKERS = {".gz": gzip.compress, ".bz2": bz2.compress}

@@ -6,13 +6,13 @@ from collections import Counter
 
 import pytest
 
-from pipeline.dumps.lines import MAX_SAMPLES
-from pipeline.dumps.streams import MAX_LINE_BYTES
-from pipeline.dumps.view_scanner import MAX_DIGITS
-from pipeline.errors import DamagedDump
-from pipeline.staging import view_runs
 from tests.shared import ROOT
 from tests.views.staged import fates, stage, titles_in, totals_in, write
+from wordtide.errors import DamagedDump
+from wordtide.sources.lines import MAX_SAMPLES
+from wordtide.sources.pageviews import runs as view_runs
+from wordtide.sources.pageviews.scanner import MAX_DIGITS
+from wordtide.sources.streams import MAX_LINE_BYTES
 
 MONTH = "pageviews-202303-user"
 SOUND = "en.wikipedia Gold 1 desktop 1 A1"

@@ -8,11 +8,11 @@ from datetime import date, timedelta
 import pyarrow.parquet as pq
 import pytest
 
-from pipeline.dumps.names import HourlyViews, recognise
 from tests.naive import views as naive
 from tests.ngrams.ingested import ingested, tallies
 from tests.shared import DATA, needs_data
 from tests.views.staged import fates, stage, staged_days, totals_in, views_in, write
+from wordtide.sources.names import HourlyViews, recognise
 
 pytestmark = needs_data
 

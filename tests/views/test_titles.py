@@ -3,8 +3,8 @@ from urllib.parse import quote
 
 import pytest
 
-from pipeline.wikis import title_of
 from tests.views.staged import fates, stage, titles_in, totals_in, write
+from wordtide.terms.wikis import title_of
 
 ESCAPED = [
     ("pagecounts-20121029-050000.gz", "en {} 1 0"),

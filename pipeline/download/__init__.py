@@ -1,1 +1,0 @@
-"""Fetching dumps: planners say which files are wanted, and `stage` brings them in."""

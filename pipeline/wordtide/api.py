@@ -1,0 +1,178 @@
+"""wordtide from Python. Each method returns a polars frame.
+
+from wordtide import Wordtide
+
+tide = Wordtide("warehouse")
+tide.related("gold")
+"""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+import polars as pl
+
+from wordtide.era import Era, Span
+from wordtide.errors import UsageError, WordtideError, WordtideWarning
+from wordtide.inputs.layout import Layout
+from wordtide.inputs.pairs import named_for_terms, read_pairs
+from wordtide.inputs.series import read_series
+from wordtide.queries import drift, match, related, series
+from wordtide.queries.pairs import Pairs, only_measures, with_scores
+from wordtide.queries.published import Published, query_errors
+from wordtide.queries.scope import Scope
+from wordtide.queries.term_lists import TermList, terms_of
+from wordtide.warehouse.builds import current_build
+
+__all__ = ["Layout", "Wordtide", "WordtideError"]
+
+_NEIGHBOURS = {"rank": pl.Int64, "neighbour": pl.String, "score": pl.Float64}
+
+
+class Wordtide:
+    """A warehouse, open for reading. Each call uses the build that is published at that time.
+
+    `years` and `days` are inclusive windows, as (1900, 1950) or "1900-1950".
+    """
+
+    def __init__(self, warehouse: Path | str | None = None) -> None:
+        self._build = Published(warehouse)
+
+    @property
+    def build(self) -> Published:
+        if current_build(self._build.warehouse) != self._build.folder:
+            self._build = Published(self._build.warehouse.root)
+        return self._build
+
+    def related(
+        self,
+        word: str,
+        k: int = 10,
+        measure: str | None = None,
+        *,
+        inflections: bool = False,
+        one_per_stem: bool = False,
+        among: TermList | None = None,
+        years: Span | None = None,
+        days: Span | None = None,
+    ) -> pl.DataFrame:
+        """The k most related terms. `among` is a list of terms, a file or a vocabulary's name."""
+        candidates = related.Candidates(inflections, one_per_stem, among)
+        found = related.related(self.build, word, k, measure, candidates, Era.of(years, days))
+        if found.note:
+            warnings.warn(f"{word}: {found.note}", WordtideWarning, stacklevel=2)
+        return pl.DataFrame(found.rows, {**_NEIGHBOURS, "percentile": pl.Float64}, orient="row")
+
+    def pair(
+        self, a: str, b: str, *, years: Span | None = None, days: Span | None = None
+    ) -> pl.DataFrame:
+        """One row, with every measure and the reason for any that is missing."""
+        return Pairs.of(self.build, [a], [b], Era.of(years, days)).scored()
+
+    def pairs(
+        self,
+        pairs: pl.DataFrame | Iterable[tuple[str, str]] | Path | str,
+        *,
+        measures: Sequence[str] | None = None,
+        layout: Layout | None = None,
+        years: Span | None = None,
+        days: Span | None = None,
+    ) -> pl.DataFrame:
+        """The rows of a file, frame or list, in order, with the scores added.
+
+        A frame's terms are in columns named like word_a and word_b, or in its only two of text.
+        """
+        if isinstance(pairs, Path | str):
+            file = read_pairs(Path(pairs), layout or Layout())
+            frame, names = file.frame, [file.first, file.second]
+        else:
+            frame = _as_frame(pairs)
+            names = _term_columns(frame)
+        firsts, seconds = (frame[name].cast(pl.String).fill_null("").to_list() for name in names)
+        chosen = list(dict.fromkeys(map(self.build.measure_named, _listed(measures or ()))))
+        scored = Pairs.of(self.build, firsts, seconds, Era.of(years, days)).scored()
+        return with_scores(frame, only_measures(scored, chosen, self.build) if chosen else scored)
+
+    def series(
+        self,
+        *words: str | Sequence[str],
+        by: Literal["year", "day"] = "year",
+        years: Span | None = None,
+        days: Span | None = None,
+    ) -> pl.DataFrame:
+        """The terms' counts and z-scores within the window. A term never seen has no rows."""
+        if by not in ("year", "day"):
+            raise UsageError(f'by is "year" or "day", not {by}.')
+        terms = terms_of(self.build, [w for each in words for w in _listed(each)])
+        scope = Scope(self.build, terms, Era())
+        asked = scope.distinct_ids(terms)
+        return series.series_of(scope, asked, by == "day" or bool(days), Era.of(years, days))
+
+    def following(
+        self,
+        file: Path | str,
+        k: int = 10,
+        *,
+        among: TermList | None = None,
+        layout: Layout | None = None,
+        years: Span | None = None,
+        days: Span | None = None,
+    ) -> pl.DataFrame:
+        """The k terms whose series best follow the one in a file of years or dates and values."""
+        own = read_series(Path(file), layout or Layout())
+        return series.following(self.build, own, k, among, Era.of(years, days))
+
+    def match(
+        self, terms: TermList, others: TermList, k: int = 3, measure: str | None = None
+    ) -> pl.DataFrame:
+        """Each term's k best matches among `others`, and one score for the two lists."""
+        return match.match(self.build, terms, others, k, measure)
+
+    def drift(
+        self,
+        word: str,
+        before: Span,
+        after: Span,
+        k: int = 10,
+        measure: str | None = None,
+        *,
+        among: TermList | None = None,
+    ) -> pl.DataFrame:
+        """The neighbours lost, kept and gained between two eras, such as "1900-1950"."""
+        return drift.drift(self.build, word, Era.parse(before), Era.parse(after), k, measure, among)
+
+    def sql(self, query: str, parameters: Sequence[object] | None = None) -> pl.DataFrame:
+        """Run a read-only query. `parameters` fill its question marks."""
+        with query_errors():
+            result = self.build.spilling.sql(query, params=parameters)
+            return pl.DataFrame() if result is None else result.pl()
+
+    def close(self) -> None:
+        self._build.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+
+def _listed(words: str | Sequence[str]) -> Sequence[str]:
+    return [words] if isinstance(words, str) else words
+
+
+def _as_frame(pairs: pl.DataFrame | Iterable[tuple[str, str]]) -> pl.DataFrame:
+    if isinstance(pairs, pl.DataFrame):
+        return pairs
+    if hasattr(pairs, "columns") or isinstance(pairs, dict):  # pandas, Arrow, or plain columns
+        return pl.DataFrame(pairs)
+    return pl.DataFrame(list(pairs), {"word_a": pl.String, "word_b": pl.String}, orient="row")
+
+
+def _term_columns(frame: pl.DataFrame) -> list[str]:
+    texts = [name for name, kind in frame.schema.items() if kind in (pl.String, pl.Categorical)]
+    names = named_for_terms(frame.columns) or texts
+    if len(names) != 2:
+        raise UsageError("Name the frame's two columns of terms word_a and word_b.")
+    return names

@@ -1,0 +1,1 @@
+"""From staged Parquet to a checked and published database."""

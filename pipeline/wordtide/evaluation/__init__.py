@@ -1,0 +1,1 @@
+"""How well the measures agree with people's ratings."""

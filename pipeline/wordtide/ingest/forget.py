@@ -1,0 +1,165 @@
+"""Removing staged dumps. They may be the user's only copy, so a broad request must be confirmed."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+
+from wordtide.errors import UsageError, WordtideError, despite_full_disk
+from wordtide.sources.names import recognise, unpacked_name
+from wordtide.system.progress import Progress
+from wordtide.text import counted, size_text
+from wordtide.warehouse.folder import Warehouse
+from wordtide.warehouse.manifest import Manifest, Unit
+
+
+@dataclass
+class Choice:
+    """What one target stands for."""
+
+    units: list[Unit]
+    damaged: list[str] = field(default_factory=list)  # names that are only remembered
+    named: set[str] | None = None  # the dumps that it names; None for a day
+    is_pattern: bool = False
+
+
+def forget(
+    warehouse: Warehouse,
+    targets: Sequence[str],
+    progress: Progress,
+    is_confirmed: bool = False,
+    is_dry_run: bool = False,
+) -> None:
+    """Remove all that the targets name or, if any of them is in doubt, nothing."""
+    warehouse.must_exist()
+    with warehouse.lock(only_removes=True):
+        manifest = Manifest.load(warehouse)
+        if not is_dry_run:
+            with despite_full_disk():
+                manifest.finish_forgetting()
+        choices = {target: _choose(target, manifest, progress) for target in targets}
+        units = {unit.id: unit for choice in choices.values() for unit in choice.units}
+        dumps = [dump for unit in units.values() for dump in unit.dumps]
+        damaged = {name for choice in choices.values() for name in choice.damaged}
+        lines = [*map(_described, units.values()), *(f"that {n} is damaged" for n in damaged)]
+        broad = _broad(choices)
+        if is_dry_run or (broad and not is_confirmed):
+            for line in sorted(lines):
+                progress.say(f"Would forget {line}")
+            if is_dry_run:
+                return
+            raise WordtideError(
+                f"Nothing is removed, as more would go than {broad[0]} names. "
+                "If the list above is right, add --yes."
+            )
+        manifest.forget(units, damaged | {dump.name for dump in dumps})
+    for line in sorted(lines):
+        progress.say(f"Forgot {line}")
+    if left := [dump.path for dump in dumps if _awaits_ingest(Path(dump.path), warehouse)]:
+        more = f" (with {len(left) - 1:,} more)" if left[1:] else ""
+        progress.say(f"{left[0]}{more} is still there. Remove it, or ingest will stage it again.")
+    if units:
+        progress.say("The published scores change with the next `wordtide score`.")
+
+
+def _broad(choices: dict[str, Choice]) -> list[str]:
+    """The targets that would take more than was named, as an hour takes its whole day."""
+    named = set[str]()
+    for choice in choices.values():
+        named |= _names(choice.units) if choice.named is None else choice.named
+    return [
+        target
+        for target, choice in choices.items()
+        if choice.is_pattern or len(choice.units) > 1 or _names(choice.units) - named
+    ]
+
+
+def _names(units: list[Unit]) -> set[str]:
+    return {dump.name for unit in units for dump in unit.dumps}
+
+
+def _awaits_ingest(path: Path, warehouse: Warehouse) -> bool:
+    return path.is_relative_to(warehouse.dumps) and path.exists()
+
+
+def _described(unit: Unit) -> str:
+    size = size_text(unit.stamp.size)
+    if len(unit.dumps) == 1:
+        return f"{unit.dumps[0].name} ({size} staged)"
+    files = counted(len(unit.dumps), "hourly file")
+    return f"all of {min(unit.days)} from {unit.facts['source']} ({files}, {size} staged)"
+
+
+def _choose(target: str, manifest: Manifest, progress: Progress) -> Choice:
+    # An unset shell variable must not come to mean everything.
+    if not target.strip("*?/. "):
+        raise UsageError(f'"{target}" names no dump. Give a name, a path, a day or a pattern.')
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", target):
+        return _choose_day(target, manifest, progress)
+    if Path(target).is_dir():
+        raise UsageError(f"{target} is a folder. Name the files in it, or give a pattern.")
+    key, path = unpacked_name(target), str(Path(target).absolute())
+    read_from = {d.name for unit in manifest.units.values() for d in unit.dumps if d.path == path}
+    published = _published_key(Path(target))
+    for is_meant in (
+        lambda name: unpacked_name(name) == key,
+        lambda name: name in read_from,
+        lambda name: unpacked_name(name) == published,
+        lambda name: unpacked_name(PurePosixPath(name).name) == key,
+    ):
+        if choice := _named(is_meant, manifest):
+            return choice
+    if choice := _named(lambda name: _fits(name, target), manifest):
+        return replace(choice, is_pattern=True)
+    raise WordtideError(
+        f"No staged dump matches {target}, so nothing is removed. "
+        'To list them, run: wordtide forget --dry-run "*[0-9]*"'
+    )
+
+
+def _published_key(path: Path) -> str | None:
+    try:
+        dump = recognise(path)
+    except (WordtideError, OSError):
+        return None
+    return dump.key if dump else None
+
+
+def _fits(name: str, pattern: str) -> bool:
+    return fnmatchcase(name, pattern) or fnmatchcase(PurePosixPath(name).name, pattern)
+
+
+def _named(is_meant: Callable[[str], bool], manifest: Manifest) -> Choice | None:
+    units = [unit for unit in manifest.units.values() if any(is_meant(d.name) for d in unit.dumps)]
+    damaged = [damage.name for damage in manifest.damaged.values() if is_meant(damage.name)]
+    named = set(filter(is_meant, _names(units)))
+    return Choice(units, damaged, named) if units or damaged else None
+
+
+def _choose_day(day: str, manifest: Manifest, progress: Progress) -> Choice:
+    """The day's own files. A monthly file holds other days too, so only its name removes it."""
+    try:
+        date.fromisoformat(day)
+    except ValueError:
+        raise UsageError(f"{day} is not a date. Write it as year-month-day.") from None
+    views = manifest.of_kind("views")
+    units = [unit for unit in views if _day_of(unit) == day]
+    months = [u.dumps[0].name for u in views if u.facts.get("is_monthly") and day in u.days]
+    if not units:
+        raise WordtideError(
+            f"{day} is staged only as part of {months[0]}. Name that file to forget all of it."
+            if months
+            else f"No file of {day} is staged, so nothing is removed. See `wordtide status`."
+        )
+    for name in months:
+        progress.say(f"{name} also holds {day}, and stays.")
+    return Choice(units)
+
+
+def _day_of(unit: Unit) -> str | None:
+    # A pagecounts-ez day also holds one hour of the day before.
+    if unit.facts.get("is_monthly"):
+        return None
+    return max(unit.days, key=lambda day: len(unit.days[day]["hours"]), default=None)

@@ -1,0 +1,1 @@
+"""Where counts come from: a folder for each format, and what the formats share."""

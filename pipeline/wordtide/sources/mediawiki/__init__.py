@@ -1,0 +1,1 @@
+"""MediaWiki's tables, which say what article a title means."""

@@ -1,0 +1,1 @@
+"""Google Books Ngrams, which make the source `books`."""

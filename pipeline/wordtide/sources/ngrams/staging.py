@@ -1,0 +1,134 @@
+"""Ngram shards and totals as Parquet."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from wordtide.sources.lines import LineCounts
+from wordtide.sources.names import NgramShard, NgramTotals
+from wordtide.sources.ngrams.keys import MAX_KEY_BYTES, WORD_BREAK, Bytes
+from wordtide.sources.ngrams.reading import read_shard, read_totals
+from wordtide.sources.ngrams.scanner import MAX_YEARS, Rows, copy_years
+from wordtide.sources.parquet import list_of, parquet_writer, required
+from wordtide.sources.simd import inlined, kernel, prefetch
+
+KEYS = {1: ["word"], 2: ["first_word", "second_word"]}
+TOTALS = required(year=pa.int16(), match_count=pa.int64())
+# Measured on real 1-grams: the smallest encoding, and about the fastest.
+ENCODINGS = dict.fromkeys(["years", "match_counts"], "BYTE_STREAM_SPLIT")
+# Looking up a word reads one row group of each run: this many years, or bytes of keys, at most.
+GROUP_SIZE = 1 << 18
+# Blocks of text, a row group and the Parquet writer.
+RESERVED_BYTES = 64 << 20
+
+
+def stage_shard(dump: NgramShard, target: Path, memory: int) -> LineCounts:
+    """Write a shard's untagged n-grams in lower case, in sorted runs as long as `memory` allows.
+
+    A key may have several rows, to be summed; within a row, years rise. Raises DamagedDump.
+    """
+    schema = required(
+        **dict.fromkeys(KEYS[dump.n], pa.string()),
+        years=list_of(pa.int16()),
+        match_counts=list_of(pa.int64()),
+    )
+    counts = LineCounts()
+    with parquet_writer(target, schema, KEYS[dump.n], ENCODINGS) as writer:
+        for rows, count in read_shard(dump, counts, max(memory - RESERVED_BYTES, memory // 2)):
+            for columns in _sorted_groups(rows, count, dump.n):
+                writer.write_batch(pa.record_batch(columns, schema=schema))
+            del rows  # or it would stay in memory while the next run fills
+            pa.default_memory_pool().release_unused()  # as would the sort's working space
+    return counts
+
+
+def stage_totals(dump: NgramTotals, target: Path) -> LineCounts:
+    """Write the total matches of each year that has any. Raises DamagedDump."""
+    counts = LineCounts()
+    totals = read_totals(dump, counts)
+    with parquet_writer(target, TOTALS, ["year"]) as writer:
+        years, match_counts = np.array([*totals], np.int16), np.array([*totals.values()], np.int64)
+        writer.write_batch(
+            pa.record_batch([_numbers(years), _numbers(match_counts)], schema=TOTALS)
+        )
+    return counts
+
+
+def _sorted_groups(rows: Rows, count: int, n: int) -> Iterator[list[pa.Array]]:
+    """The columns of each row group, valid until the next is asked for."""
+    keys = _array(pa.large_binary(), count, rows.key_starts, rows.keys)
+    order = np.frombuffer(pc.sort_indices(keys).buffers()[1], np.int64, count)
+    room = GROUP_SIZE + max(3 * MAX_YEARS, 2 * MAX_KEY_BYTES)
+    words, word_starts = np.empty((n, room), np.uint8), np.zeros((n, room), np.int32)
+    years, match_counts = np.empty(room, np.int16), np.empty(room, np.int64)
+    year_starts = np.zeros(room, np.int32)
+    while len(order):
+        taken = _gather(
+            rows, order, GROUP_SIZE, words, word_starts, years, match_counts, year_starts
+        )
+        order = order[taken:]
+        columns = [_array(pa.string(), taken, word_starts[word], words[word]) for word in range(n)]
+        for values in (years, match_counts):
+            columns.append(_lists(taken, year_starts, _numbers(values[: year_starts[taken]])))
+        yield columns
+
+
+def _array(kind: pa.DataType, length: int, *buffers: NDArray[np.integer]) -> pa.Array:
+    """Wrap buffers. `pa.array` would first import pandas, wherever that is installed."""
+    return pa.Array.from_buffers(kind, length, [None, *map(pa.py_buffer, buffers)])
+
+
+def _numbers(values: NDArray[np.integer]) -> pa.Array:
+    return _array(pa.from_numpy_dtype(values.dtype), len(values), values)
+
+
+def _lists(length: int, starts: NDArray[np.int32], values: pa.Array) -> pa.Array:
+    buffers = [None, pa.py_buffer(starts)]
+    return pa.Array.from_buffers(list_of(values.type), length, buffers, children=[values])
+
+
+@kernel
+def _gather(
+    rows: Rows,
+    order: NDArray[np.int64],
+    size: int,
+    words: Bytes,
+    word_starts: NDArray[np.int32],
+    years: NDArray[np.int16],
+    match_counts: NDArray[np.int64],
+    year_starts: NDArray[np.int32],
+) -> int:
+    """Copy rows in `order` to Arrow's layout until they fill a row group; return how many."""
+    filled = key_bytes = 0
+    for taken, row in enumerate(order):
+        if max(filled, key_bytes) >= size:
+            return taken
+        _prefetch_rows(rows, order, taken)
+        at, end = rows.key_starts[row], rows.key_starts[row + 1]
+        key_bytes += end - at
+        for word in range(len(words)):
+            out = word_starts[word, taken]
+            while at < end and rows.keys[at] != WORD_BREAK:
+                words[word, out] = rows.keys[at]
+                at, out = at + 1, out + 1
+            word_starts[word, taken + 1] = out
+            at += 1
+        filled = copy_years(rows, row, years, match_counts, filled)
+        year_starts[taken + 1] = filled
+    return len(order)
+
+
+@inlined
+def _prefetch_rows(rows: Rows, order: NDArray[np.int64], taken: int) -> None:
+    """Sorted rows lie all over memory: ask for offsets well ahead, then for what they point to."""
+    if taken + 8 < len(order):
+        later, soon = order[taken + 8], order[taken + 3]
+        prefetch(rows.key_starts, later)
+        prefetch(rows.cell_starts, later)
+        prefetch(rows.keys, rows.key_starts[soon])
+        for cell in range(rows.cell_starts[soon], rows.cell_starts[soon + 1] + 15, 16):
+            prefetch(rows.cells, cell)

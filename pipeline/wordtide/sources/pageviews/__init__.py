@@ -1,0 +1,1 @@
+"""Wikipedia page views, which make the source `views`."""

@@ -1,0 +1,1 @@
+"""Fetching files from a server, whatever their format."""

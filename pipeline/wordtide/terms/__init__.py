@@ -1,0 +1,1 @@
+"""When two spellings are the same word, and two titles the same article."""

@@ -1,0 +1,295 @@
+"""What is staged.
+
+A unit is one Parquet file in a folder of its own, beside `receipt.json`, which names it and the
+dumps it came from. A unit is one dump, or one day of hourly dumps. Writing the receipt commits it,
+and renaming the receipt forgets it, which needs no room on the disk.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from wordtide.errors import WordtideError, despite_full_disk
+from wordtide.system.atomic import move_into_place, read_json, write_json, write_text
+from wordtide.system.version import reader_version
+from wordtide.terms.wikis import wiki_named
+from wordtide.warehouse.folder import REPLACED, Warehouse
+from wordtide.warehouse.stamps import Stamp
+
+RECEIPT = "receipt.json"
+_FORGOTTEN_RECEIPT = "forgotten"
+# Its presence also records that the warehouse has had a real dump.
+_NOTICE = "README.txt"
+_NOTICE_TEXT = "This may be your only copy of the data. Remove dumps with `wordtide forget`.\n"
+
+
+@dataclass
+class StagedDump:
+    name: str
+    key: str
+    path: str  # where it was when it was read
+    stamp: Stamp
+    kept: int
+    filtered: int
+    rejected: int
+    samples: list[str]
+    lines: int
+
+    @property
+    def checksum(self) -> str:
+        return self.stamp.checksum
+
+
+@dataclass
+class Unit:
+    id: str  # its folder, below the manifest's
+    kind: str  # 1grams, 2grams, totals, views or wiki
+    facts: dict[str, Any]  # from the dumps' names: release, corpus, shard, source, table...
+    dumps: list[StagedDump]
+    stamp: Stamp  # of the Parquet file
+    # Views only: ISO date -> hours, desktop, mobile, has_mobile.
+    days: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def version(self) -> str:
+        """Changes when the staged content does, and only then."""
+        return f"{self.id}/{self.stamp.checksum}"
+
+    @property
+    def has_data(self) -> bool:
+        return any(dump.kept for dump in self.dumps)
+
+    def hours_with_views(self) -> dict[str, set[int]]:
+        """By ISO date. A day without a single view of a whole wiki is missing, not quiet."""
+        days = self.days.items()
+        return {day: set(seen["hours"]) for day, seen in days if seen["desktop"] + seen["mobile"]}
+
+
+@dataclass
+class Damage:
+    name: str
+    stamp: Stamp
+    cause: str
+    reader: str = ""  # the `reader_version` that found it
+
+    @property
+    def is_current(self) -> bool:
+        """Other code or libraries may have been at fault themselves."""
+        return self.reader == reader_version()
+
+
+@dataclass
+class Copy:
+    """Another file with the name of a staged dump."""
+
+    path: str
+    stamp: Stamp
+    beside: str  # the checksum of the file that was chosen
+    is_same: bool  # in its unpacked content
+
+
+class Manifest:
+    def __init__(self, root: Path, is_sample: bool = False) -> None:
+        self.root = root
+        self.is_sample = is_sample
+        self.units: dict[str, Unit] = {}
+        self.unreadable: list[Path] = []  # receipts that are damaged themselves
+        self.in_use: set[str] = set()  # versions of units that outlive their replacement
+        self._saved: dict[str, str] = {}
+        # Unlike rglob, os.walk passes over a folder that a writer removes in the meantime.
+        folders = [(Path(folder), names) for folder, _, names in os.walk(root)]
+        for receipt in sorted(folder / RECEIPT for folder, names in folders if RECEIPT in names):
+            try:
+                text = receipt.read_text(encoding="utf-8")
+                unit = _unit_from(json.loads(text))
+            except (ValueError, KeyError, TypeError):
+                self.unreadable.append(receipt)
+            except FileNotFoundError:  # forgotten while a reader was listing
+                continue
+            else:
+                self.units[unit.id], self._saved[unit.id] = unit, text
+        self.damaged = {
+            key: Damage(**_stamped(found)) for key, found in self._notes("damaged.json", {}).items()
+        }
+        self.copies = {
+            key: [Copy(**_stamped(copy)) for copy in found]
+            for key, found in self._notes("copies.json", {}).items()
+        }
+        self.forgotten: list[str] = self._notes("forgotten.json", [])
+        self._half_forgotten = [folder for folder, names in folders if _FORGOTTEN_RECEIPT in names]
+
+    def _notes(self, name: str, default: Any) -> Any:
+        try:
+            return read_json(self.root / name, default)
+        except ValueError:
+            raise WordtideError(f"{self.root / name} is damaged. Delete it and retry.") from None
+
+    @classmethod
+    def load(cls, warehouse: Warehouse) -> "Manifest":
+        """The real data, or the sample if the warehouse has only ever had that."""
+        if warehouse.sample.exists() and not has_had_dumps(warehouse):
+            return cls(warehouse.sample, is_sample=True)
+        return cls(warehouse.staged)
+
+    def of_kind(self, kind: str) -> list[Unit]:
+        return [self.units[id] for id in sorted(self.units) if self.units[id].kind == kind]
+
+    def wiki_table(self, table: str) -> Unit | None:
+        """The newest dump of a MediaWiki table."""
+        units = [unit for unit in self.of_kind("wiki") if unit.facts["table"] == table]
+        return max(units, key=lambda unit: unit.facts["dumped"], default=None)
+
+    def parquet(self, unit: Unit) -> Path:
+        return self.root / unit.id / f"{unit.stamp.checksum}.parquet"
+
+    def is_whole(self, unit: Unit) -> bool:
+        return unit.stamp.matches(self.parquet(unit))
+
+    def reread(self) -> None:
+        """Find damage that left a file's size and time alone, and let `is_whole` see it."""
+        for unit in filter(self.is_whole, self.units.values()):
+            if Stamp.of(self.parquet(unit)).checksum != unit.stamp.checksum:
+                os.utime(self.parquet(unit))
+
+    def fact(self, key: str) -> Any:
+        """The corpus or release, of which a warehouse holds one."""
+        return next((unit.facts[key] for unit in self.units.values() if key in unit.facts), None)
+
+    @property
+    def wiki(self) -> str | None:
+        """Views that were staged for a wrong wiki hold nothing, and so bind to nothing."""
+        held = (unit for unit in self.units.values() if unit.kind == "wiki" or unit.has_data)
+        return next((unit.facts["wiki"] for unit in held if "wiki" in unit.facts), None)
+
+    def views_of(self, wiki: str) -> list[Unit]:
+        return [unit for unit in self.of_kind("views") if unit.facts["wiki"] == wiki]
+
+    def staged_dumps(self) -> dict[str, StagedDump]:
+        return {dump.key: dump for unit in self.units.values() for dump in unit.dumps}
+
+    def view_hours(self) -> dict[str, dict[str, set[int]]]:
+        """By source and ISO date, the hours that are staged."""
+        found: dict[str, dict[str, set[int]]] = {}
+        for unit in self.of_kind("views"):
+            for day, hours in unit.hours_with_views().items():
+                found.setdefault(unit.facts["source"], {}).setdefault(day, set()).update(hours)
+        return found
+
+    def view_days(self) -> set[date]:
+        """Days that one source covers in full."""
+        days = (day for source in self.view_hours().values() for day in source.items())
+        return {date.fromisoformat(day) for day, hours in days if len(hours) == 24}
+
+    def commit(self, unit: Unit, draft: Path) -> None:
+        """Put a finished Parquet file in place of the unit's earlier one."""
+        move_into_place(draft, self.parquet(unit))
+        self.units[unit.id] = unit
+        self._saved.pop(unit.id, None)
+        self._save(unit)
+        self.drop_replaced(unit)
+        self.clear_damage(dump.key for dump in unit.dumps)
+        if back := {dump.name for dump in unit.dumps}.intersection(self.forgotten):
+            self._save_forgotten(set(self.forgotten) - back)
+
+    def drop_replaced(self, unit: Unit) -> None:
+        """Remove a unit's earlier versions, but for those that a build's readers may still need.
+
+        Those get another suffix, so that a query of `*.parquet` counts nothing twice.
+        """
+        current = self.parquet(unit)
+        for file in [*current.parent.glob("*.parquet"), *current.parent.glob(f"*{REPLACED}")]:
+            if file.stem != current.stem and f"{unit.id}/{file.stem}" in self.in_use:
+                file.rename(file.with_suffix(REPLACED))
+            elif file != current:
+                file.unlink()
+
+    def remember_damage(self, key: str, damage: Damage) -> None:
+        self.damaged[key] = damage
+        self._save_damage()
+
+    def clear_damage(self, keys: Iterable[str]) -> None:
+        if mended := self.damaged.keys() & keys:
+            self.damaged = {key: d for key, d in self.damaged.items() if key not in mended}
+            self._save_damage()
+
+    def save_stamps(self) -> None:
+        """Keep the times of files found unchanged, so that the next run need not read them."""
+        for unit in self.units.values():
+            self._save(unit)
+        if self.damaged:
+            self._save_damage()
+
+    def save_copies(self) -> None:
+        if self.copies:
+            write_text(self.root / "copies.json", json.dumps(self.copies, default=vars))
+
+    def forget(self, unit_ids: Iterable[str], names: set[str]) -> None:
+        """Remove units, and the memory that the dumps with these names are damaged."""
+        for id in unit_ids:
+            (self.root / id / RECEIPT).rename(self.root / id / _FORGOTTEN_RECEIPT)
+            self._half_forgotten.append(self.root / id)
+            del self.units[id]
+        with despite_full_disk():
+            self.finish_forgetting()
+        self.clear_damage([key for key, damage in self.damaged.items() if damage.name in names])
+
+    def finish_forgetting(self) -> None:
+        """For writers, after a `forget` that was killed. The data go first, to make room."""
+        if not self._half_forgotten:
+            return
+        names = set(self.forgotten)
+        for folder in self._half_forgotten:
+            for file in set(folder.iterdir()) - {folder / _FORGOTTEN_RECEIPT}:
+                file.unlink()
+            receipt = read_json(folder / _FORGOTTEN_RECEIPT, {"dumps": []})
+            names.update(dump["name"] for dump in receipt["dumps"])
+        self._save_forgotten(names)  # so that the next build accepts their loss
+        while self._half_forgotten:
+            shutil.rmtree(self._half_forgotten.pop())
+
+    def _save(self, unit: Unit) -> None:
+        text = json.dumps(unit, default=vars)
+        if self._saved.get(unit.id) != text:
+            write_text(self.root / unit.id / RECEIPT, text)
+            self._saved[unit.id] = text
+
+    def _save_forgotten(self, names: set[str]) -> None:
+        self.forgotten = sorted(names)
+        write_json(self.root / "forgotten.json", self.forgotten)
+
+    def _save_damage(self) -> None:
+        write_json(self.root / "damaged.json", {k: asdict(d) for k, d in self.damaged.items()})
+
+
+def has_had_dumps(warehouse: Warehouse) -> bool:
+    return warehouse.staged.exists() and any(warehouse.staged.iterdir())
+
+
+def start_real_data(warehouse: Warehouse) -> None:
+    """From here on the sample never serves this warehouse."""
+    if not (warehouse.staged / _NOTICE).exists():
+        write_text(warehouse.staged / _NOTICE, _NOTICE_TEXT)
+    shutil.rmtree(warehouse.sample, ignore_errors=True)
+
+
+def _stamped(found: dict[str, Any]) -> dict[str, Any]:
+    return found | {"stamp": Stamp(**found["stamp"])}
+
+
+def _unit_from(found: dict[str, Any]) -> Unit:
+    # Format 1 did not count lines apart from their fates, and took a wiki's code as it was typed.
+    dumps = [
+        StagedDump(**{"lines": dump["kept"] + dump["filtered"] + dump["rejected"]} | _stamped(dump))
+        for dump in found["dumps"]
+    ]
+    if "wiki" in (facts := found["facts"]):
+        facts["wiki"] = wiki_named(facts["wiki"])
+    # So views in which it found nothing may have been read under a wrong code, and count for none.
+    if found["kind"] == "views" and "capitals" not in facts and not any(d.kept for d in dumps):
+        facts["wiki"] = ""
+    return Unit(**{**_stamped(found), "dumps": dumps})
