@@ -1,5 +1,5 @@
 -- What a column means wherever its own file does not say. The measures describe themselves.
--- cohort: commonest, or others for the terms that only vocabularies name
+-- source: books, views, or another source
 -- word: The term, folded: in lower case, with plain letters and single spaces
 -- word_a: One term of the pair
 -- word_b: The other term

@@ -14,7 +14,7 @@ from typing import Literal, Self
 import polars as pl
 
 from wordtide.era import Era, Span
-from wordtide.errors import UsageError, WordtideError, WordtideWarning
+from wordtide.errors import UsageError, WordtideWarning
 from wordtide.inputs.layout import Layout
 from wordtide.inputs.pairs import named_for_terms, read_pairs
 from wordtide.inputs.series import read_series
@@ -25,7 +25,7 @@ from wordtide.queries.scope import Scope
 from wordtide.queries.term_lists import TermList, terms_of
 from wordtide.warehouse.builds import current_build
 
-__all__ = ["Layout", "Wordtide", "WordtideError"]
+__all__ = ["Layout", "Wordtide"]
 
 _NEIGHBOURS = {"rank": pl.Int64, "neighbour": pl.String, "score": pl.Float64}
 
@@ -58,8 +58,8 @@ class Wordtide:
         days: Span | None = None,
     ) -> pl.DataFrame:
         """The k most related terms. `among` is a list of terms, a file or a vocabulary's name."""
-        candidates = related.Candidates(inflections, one_per_stem, among)
-        found = related.related(self.build, word, k, measure, candidates, Era.of(years, days))
+        era = Era.of(years, days)
+        found = related.related(self.build, word, k, measure, inflections, one_per_stem, among, era)
         if found.note:
             warnings.warn(f"{word}: {found.note}", WordtideWarning, stacklevel=2)
         return pl.DataFrame(found.rows, {**_NEIGHBOURS, "percentile": pl.Float64}, orient="row")
@@ -105,9 +105,12 @@ class Wordtide:
         if by not in ("year", "day"):
             raise UsageError(f'by is "year" or "day", not {by}.')
         terms = terms_of(self.build, [w for each in words for w in _listed(each)])
-        scope = Scope(self.build, terms, Era())
-        asked = scope.distinct_ids(terms)
-        return series.series_of(scope, asked, by == "day" or bool(days), Era.of(years, days))
+        scope, unit = Scope(self.build, terms), "day" if days else by
+        ids, found = scope.distinct_ids(terms), series.series_by(scope, unit, Era.of(years, days))
+        rows = series.series_rows(found, ids, scope.words.take(ids).to_pylist())
+        if unit == "day":
+            return rows.select("word", "day", pl.col("count").alias("views"), "z")
+        return rows.drop("point").rename({"count": "match_count"})
 
     def following(
         self,

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from wordtide.errors import WordtideError, did_you_mean
-from wordtide.measures import MEASURES, METRICS
+from wordtide.kernels.metrics import METRICS
+from wordtide.measures import MEASURES
 from wordtide.sources.names import CORPORA, RELEASES, corpus_named
 from wordtide.terms.wikis import wiki_named
 

@@ -11,17 +11,7 @@ stored as (
     select
         vocabulary,
         count(*) as pairs,
-        -- NaN sorts above every number, so it fails these too.
-        bool_or(
-            word_a >= word_b
-            or greatest(abs(relatedness), abs(context)) > 1.001
-            or greatest(abs(comovement_books), abs(comovement_views)) > 1.001
-            or least(twsr_books, twsr_views, twsr_mean, twsr, twsr_senses) < 0
-            or greatest(twsr_books, twsr_views, twsr_mean, twsr, twsr_senses) > 10
-            or least(cooccurrence, jaccard, dice, overlap) < 0
-            or greatest(cooccurrence, jaccard, dice, overlap) > 1
-            or not isfinite(pmi)
-        ) as is_wrong
+        bool_or(word_a >= word_b or $has_wrong_score) as is_wrong
     from $internal.pair_rows
     group by vocabulary
 )

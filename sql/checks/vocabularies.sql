@@ -4,4 +4,4 @@ select
     word
 from vocabularies
 group by vocabulary, word
-having count(*) > 1 or word not in (select terms.word from $internal.book_terms as terms)
+having count(*) > 1 or word not in (select terms.word from $internal.terms as terms)

@@ -1,4 +1,4 @@
--- One row for each of the most viewed titles in a batch of days.
+-- One row for each of the most viewed titles in a batch of days, as served_views gives it.
 select
     title,
     is_upper_cased,

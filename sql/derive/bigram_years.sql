@@ -3,8 +3,8 @@ select
     terms.position,
     bigrams.years,
     bigrams.match_counts
-from $bigrams as bigrams
-inner join terms
+from $staged as bigrams
+inner join $terms as terms
     on
         bigrams.first_word = split_part(terms.token, ' ', 1)
         and bigrams.second_word = split_part(terms.token, ' ', 2)

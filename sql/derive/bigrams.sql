@@ -6,8 +6,8 @@ with wanted as (
         staged.years,
         list_sum(staged.match_counts)::bigint as match_count
     from $bigrams as staged
-    semi join firsts on staged.first_word = firsts.word
-    semi join seconds on staged.second_word = seconds.word
+    semi join $firsts as firsts on staged.first_word = firsts.word
+    semi join $seconds as seconds on staged.second_word = seconds.word
     where staged.first_word between $low and $high
 ),
 

@@ -4,5 +4,5 @@ select
     staged.years,
     staged.match_counts
 from $staged as staged
-inner join folded on staged.word = folded.token
+inner join $folded as folded on staged.word = folded.token
 order by all

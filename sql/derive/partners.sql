@@ -44,24 +44,24 @@ directed as materialized (
 complete as (
     select
         lexicon.place,
-        lexicon.family
-    from $book_terms as books
-    inner join lexicon on books.word = lexicon.word
+        lexicon.stem
+    from $terms as books
+    inner join $lexicon as lexicon on books.word = lexicon.word
     where $is_padded and books.all_matches is not null and books.has_all_bigrams
 ),
 
--- Up to the first word of one family more than k, so that k remain without a word's own.
-first_families as (
+-- Up to the first word of one stem more than k, so that k remain without a word's own.
+first_stems as (
     select min(place) as place
     from complete
-    group by family
+    group by stem
     order by place
     limit $k + 1
 ),
 
 fillers as materialized (
     select * from complete
-    where place <= (select if(count(*) > $k, max(place), 'inf'::float) from first_families)
+    where place <= (select if(count(*) > $k, max(place), 'inf'::float) from first_stems)
 ),
 
 short as materialized (
@@ -78,7 +78,7 @@ padding as (
         fillers.place as neighbour_place,
         0::float as score,
         0 as tie_count,
-        short.family = fillers.family as is_inflection
+        short.stem = fillers.stem as is_inflection
     from short
     cross join fillers
     where short.place <> fillers.place

@@ -14,7 +14,7 @@ titles as (
         end as title,
         batches.views
     from $batch_titles as batches
-    left join letters on batches.title[1] = letters.upper_case
+    left join $letters as letters on batches.title[1] = letters.upper_case
 ),
 
 totals as (

@@ -1,4 +1,5 @@
 -- One row per word and neighbour that is among its top k, with or without its inflections.
+-- The candidates have word_place, neighbour_place, score, tie_count and is_inflection.
 -- Words come as their places in alphabetical order, which sort faster than they do.
 with ranked as (
     select

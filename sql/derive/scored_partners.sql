@@ -2,12 +2,12 @@
 with terms as (
     select
         lexicon.place,
-        lexicon.family,
+        lexicon.stem,
         books.word,
         books.all_matches,
         books.has_all_bigrams
-    from $book_terms as books
-    inner join lexicon on books.word = lexicon.word
+    from $terms as books
+    inner join $lexicon as lexicon on books.word = lexicon.word
 ),
 
 counted as not materialized (
@@ -20,7 +20,7 @@ counted as not materialized (
         terms_b.all_matches as all_matches_b,
         terms_a.has_all_bigrams as has_all_bigrams_a,
         terms_b.has_all_bigrams as has_all_bigrams_b,
-        terms_a.family = terms_b.family as is_inflection
+        terms_a.stem = terms_b.stem as is_inflection
     from $cooccurrences as seen
     inner join terms as terms_a on seen.word_a = terms_a.word
     inner join terms as terms_b on seen.word_b = terms_b.word
@@ -32,9 +32,6 @@ select
     place_b,
     is_inflection,
     together_count,
-    cooccurrence::float as cooccurrence,
-    jaccard::float as jaccard,
-    dice::float as dice,
-    overlap::float as overlap,
-    pmi::float as pmi
-from $scored
+    -- Each measure that is built, as in: dice::float as dice
+    $scores
+from $internal.bigram_scores('counted')

@@ -4,7 +4,7 @@ with pages as (
         pages.page_id,
         pages.title,
         regexp_replace(pages.title, '_\([^()]+\)$$', '') as plain_title,
-        pages.page_id in (select page_id from disambiguations) as is_disambiguation
+        pages.page_id in (select page_id from $disambiguations) as is_disambiguation
     from $page as pages
 ),
 
@@ -13,13 +13,13 @@ named as (
     select
         terms.position,
         pages.title
-    from terms
+    from $terms as terms
     inner join pages on terms.title = pages.plain_title
     union
     select
         position,
         title
-    from terms
+    from $terms
 ),
 
 reached as (
@@ -57,13 +57,13 @@ offered as (
         position,
         title,
         true as is_chosen
-    from terms
+    from $terms
     union all
     select
         position,
         title,
         true as is_chosen
-    from listed
+    from $listed
 ),
 
 candidates as (

@@ -3,5 +3,5 @@ select
     terms.position,
     unigrams.years,
     unigrams.match_counts
-from $unigrams as unigrams
-inner join terms on unigrams.word = terms.token
+from $staged as unigrams
+inner join $terms as terms on unigrams.word = terms.token

@@ -4,8 +4,8 @@ select distinct
     unnest([terms_b.place, terms_a.place]) as neighbour_place,
     pairs.$measure as score,
     0 as tie_count,
-    terms_a.family = terms_b.family as is_inflection
+    terms_a.stem = terms_b.stem as is_inflection
 from $pairs as pairs
-inner join lexicon as terms_a on pairs.word_a = terms_a.word
-inner join lexicon as terms_b on pairs.word_b = terms_b.word
+inner join $lexicon as terms_a on pairs.word_a = terms_a.word
+inner join $lexicon as terms_b on pairs.word_b = terms_b.word
 where pairs.$measure is not null

@@ -39,8 +39,8 @@ counted as not materialized (
             end
         ] as reasons
     from asked
-    left join $internal.book_terms as books_a on asked.word_a = books_a.word
-    left join $internal.book_terms as books_b on asked.word_b = books_b.word
+    left join $internal.terms as books_a on asked.word_a = books_a.word
+    left join $internal.terms as books_b on asked.word_b = books_b.word
     left join bigrams as forward
         on asked.word_a = forward.first_word and asked.word_b = forward.second_word
     left join bigrams as backward

@@ -15,13 +15,30 @@
 create or replace macro pair(a, b) as table
 -- The arguments are bound first, without aliases: a column or alias would capture their names.
 -- noqa: disable=LT02
-with asked (position, typed_a, typed_b, word_a, word_b) as not materialized (
+with asked (typed_a, typed_b, word_a, word_b) as not materialized (
     select
-        0,
         a,
         b,
         $internal.word_of(a),
         $internal.word_of(b)
+),
+
+given as not materialized (
+    select
+        0 as position,
+        asked.word_a,
+        asked.word_b,
+        term_a.word is not null as is_known_a,
+        term_b.word is not null as is_known_b,
+        $internal.names_other_article(typed_a, term_a.title, term_a.other_titles) as is_retitled_a,
+        $internal.names_other_article(typed_b, term_b.title, term_b.other_titles) as is_retitled_b,
+        -- Each fact of both terms, as in: term_a.all_matches as all_matches_a
+        $facts,
+        -- For each signal, as in: -list_dot_product(term_a.books, term_b.books) as distance_books
+        $distances
+    from asked
+    left join $internal.terms as term_a on asked.word_a = term_a.word
+    left join $internal.terms as term_b on asked.word_b = term_b.word
 )
 
-select * exclude (position) from $answers
+select * exclude (position) from $internal.answers('given')

@@ -44,8 +44,9 @@ shares as (
         books_b.counts[years.position] / years.total_matches as share_b
     from windows
     inner join years on years.year between windows.window_start and windows.window_end
-    inner join $internal.book_terms as books_a on windows.term_a = books_a.word
-    inner join $internal.book_terms as books_b on windows.term_b = books_b.word
+    inner join $internal.series as books_a on windows.term_a = books_a.word
+    inner join $internal.series as books_b on windows.term_b = books_b.word
+    where books_a.source = 'books' and books_b.source = 'books'
 ),
 
 series as (

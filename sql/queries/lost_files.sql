@@ -7,7 +7,7 @@ with wanted as (
         staged_as,
         count(*) over (partition by staged_as) as dumps
     from $earlier
-    where not list_contains($forgotten, name)
+    where not list_contains($forgotten::varchar[], name)
 ),
 
 present as (

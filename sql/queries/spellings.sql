@@ -1,6 +1,6 @@
 -- The few lexicon words within two slips of the keyboard, nearest and commonest first.
 select word
-from $internal.book_terms
+from $internal.terms
 where
     word <> $word
     and abs(length(word) - length($word)) <= 2

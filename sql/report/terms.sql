@@ -1,16 +1,13 @@
 -- One row per term of a vocabulary: the commonest first, and after them the most viewed.
 select
-    books.word,
-    books.stem,
-    books.match_count,
+    terms.word,
+    terms.stem,
+    terms.match_count,
     views.mean as daily_views,
-    books.books_reason,
-    books.context_reason,
-    books.bigrams_reason,
-    views.views_reason,
-    case when views.has_views then views.article end as article
+    columns('_reason$$'),
+    case when terms.has_views then terms.article end as article
 from vocabularies
-inner join $internal.book_terms as books on vocabularies.word = books.word
-inner join $internal.view_terms as views on vocabularies.word = views.word
+inner join $internal.terms as terms on vocabularies.word = terms.word
+left join $internal.series as views on terms.word = views.word and views.source = 'views'
 where vocabularies.vocabulary = $vocabulary
-order by books.match_count desc nulls last, views.mean desc nulls last, books.word asc
+order by terms.match_count desc nulls last, views.mean desc nulls last, terms.word asc

@@ -1,6 +1,5 @@
 -- One row per ordered pair of lexicon words seen side by side. Query it through bigrams.
 create table $internal.bigram_rows (
-    cohort varchar not null,
     first_word varchar not null,
     second_word varchar not null,
     match_count bigint not null,

@@ -7,12 +7,11 @@
 -- senses: The articles that it may mean, most viewed first
 create or replace view words as
 select
-    books.word,
-    books.match_count,
-    views.title,
-    views.article,
-    views.has_views,
-    books.stem,
-    views.senses
-from $internal.book_terms as books
-inner join $internal.view_terms as views on books.word = views.word
+    word,
+    match_count,
+    title,
+    article,
+    has_views,
+    stem,
+    senses
+from $internal.terms

@@ -74,7 +74,7 @@ def words_of(root):
 def lookups(root, random):
     drawn = random.choice(words_of(root), (LOOKUPS, 2))
     queries = {
-        "key": f"select match_count from {INTERNAL}.book_terms where word = '{{}}'",
+        "key": f"select match_count from {INTERNAL}.terms where word = '{{}}'",
         "`pair(a, b)`": "select * from pair('{}', '{}')",
         "`related(w)`": "select * from related('{}')",
     }

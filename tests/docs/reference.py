@@ -28,7 +28,8 @@ PUBLIC = "schema_name = 'main' and database_name = current_database() and not in
 def column_table(columns):
     if set(MEASURES) <= {name for name, _, _ in columns}:
         each = ("a column for each measure", "number", "NULL where it is missing or not built")
-        columns = [each if c[0] == MEASURES[0] else c for c in columns if c[0] not in MEASURES[1:]]
+        first, *others = MEASURES
+        columns = [each if c[0] == first else c for c in columns if c[0] not in others]
     rows = [
         f"| {name if ' ' in name else f'`{name}`'} | {kind.lower()} | {text} |"
         for name, kind, text in columns

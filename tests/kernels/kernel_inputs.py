@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from wordtide.kernels.metrics import DOT, Metric
-from wordtide.measures import METRICS
+from wordtide.kernels.metrics import DOT, METRICS, Metric
 from wordtide.system.workers import Workers
 
 EVERY_METRIC = [

@@ -5,11 +5,13 @@ import pytest
 
 from tests.operations import world
 from tests.operations.world import MONTH, published, run_score
+from wordtide.build.definitions import check_values
 from wordtide.errors import WordtideError
 from wordtide.warehouse import database, sql
 from wordtide.warehouse.sql import INTERNAL
 
 GOLD = "where word = 'gold'"
+VECTORS = ("book_series", "books", "context", "view_series", "views")
 NAN_VECTOR = "list_transform({0}, lambda x: 'nan'::float)"
 
 
@@ -17,12 +19,12 @@ def doubled(table):
     return f"insert into {table} from {table} limit 1"
 
 
-def book_terms(change):
-    return f"update {INTERNAL}.book_terms set {change} {GOLD}"
+def terms(change):
+    return f"update {INTERNAL}.terms set {change} {GOLD}"
 
 
-def view_terms(change):
-    return f"update {INTERNAL}.view_terms set {change} {GOLD}"
+def series(change):
+    return f"update {INTERNAL}.series set {change} {GOLD}"
 
 
 FAULTS = {
@@ -30,13 +32,6 @@ FAULTS = {
         doubled(f"{INTERNAL}.bigram_rows"),
         f"update {INTERNAL}.bigram_rows set match_count = 0",
         f"update {INTERNAL}.bigram_rows set years = []",
-    ],
-    "book_terms": [
-        book_terms("counts = counts[2:]"),
-        book_terms("counts = [-1] || counts[2:]"),
-        book_terms("mean = 'nan'"),
-        book_terms("mean = 'inf', deviation = null"),
-        *(book_terms(f"{c} = {NAN_VECTOR.format(c)}") for c in ("book_series", "books", "context")),
     ],
     "cooccurrences": [
         doubled(f"{INTERNAL}.cooccurrences"),
@@ -63,18 +58,29 @@ FAULTS = {
             for measure in ("relatedness", "comovement_views", "twsr_books", "dice", "pmi")
         ),
     ],
-    "view_terms": [
-        view_terms("counts = counts[2:]"),
-        view_terms("counts = [-1] || counts[2:]"),
-        view_terms("deviation = 'inf'"),
-        view_terms("mean = 'nan', deviation = null"),
-        *(view_terms(f"{c} = {NAN_VECTOR.format(c)}") for c in ("view_series", "views")),
-        view_terms("senses = ['Gold'], sense_series = [['nan'::float]]"),
-        f"delete from {INTERNAL}.book_terms {GOLD}",
+    "series": [
+        series("counts = counts[2:]"),
+        series("counts = [-1] || counts[2:]"),
+        series("mean = 'nan'"),
+        series("deviation = 'inf'"),
+        series("mean = 'inf', deviation = null"),
+        series("levels = ['nan'::double]"),
+        f"delete from {INTERNAL}.periods where source = 'views'",
+        f"delete from {INTERNAL}.terms {GOLD}",
+    ],
+    "terms": [
+        *(terms(f"{name} = {NAN_VECTOR.format(name)}") for name in VECTORS),
+        terms("books = list_transform(books, lambda x: 2 * x)"),
+        terms("senses = ['Gold'], sense_series = [['nan'::float]]"),
+        terms("senses = ['Gold'], sense_series = []"),
     ],
     "vocabularies": [doubled("vocabularies"), f"update vocabularies set word = 'unheard' {GOLD}"],
     "years": [doubled("years"), "update years set total_matches = 0"],
 }
+
+
+def failures_of(connection, check, **values):
+    return database.examples(sql.Query(check, **values).on(connection))
 
 
 @pytest.fixture(scope="module")
@@ -88,10 +94,10 @@ def connection(original, tmp_path_factory):
 
 @pytest.mark.parametrize("check", sql.names("checks"))
 def test_each_check_passes_a_sound_build_and_fails_each_fault(connection, check):
-    assert not database.failures_of(connection, check, k=3)
+    assert not failures_of(connection, check, k=3, **check_values())
     for fault in FAULTS[check.removeprefix("checks/")]:
         connection.execute(f"begin; {fault}")
-        failures = database.failures_of(connection, check, k=3)
+        failures = failures_of(connection, check, k=3, **check_values())
         connection.execute("rollback")
         assert failures, fault
 
@@ -100,12 +106,12 @@ def test_each_check_passes_a_sound_build_and_fails_each_fault(connection, check)
     "table", [t if t == "pair_rows" else pytest.param(t, marks=pytest.mark.long) for t in FAULTS]
 )
 def test_a_build_that_fails_a_check_is_not_published(built, monkeypatch, table):
-    def run_checks(connection, values, real=database.run_checks):
-        connection.execute(FAULTS[table][-1])
-        return real(connection, values)
+    def check(draft, values, real=database.Draft.check):
+        draft._connection.execute(FAULTS[table][-1])
+        return real(draft, values)
 
     before = published(built)
-    monkeypatch.setattr(database, "run_checks", run_checks)
+    monkeypatch.setattr(database.Draft, "check", check)
     (built / "vocabularies" / "mine.txt").write_text("gold\ncat")
     with pytest.raises(WordtideError, match=f"fails sql/checks/{table}.sql"):
         run_score(built)
@@ -147,4 +153,4 @@ def test_a_day_may_swap_its_hourly_files_but_not_shrink(draft, forgotten, lost):
         return sql.Sql(f"(select unnest({list(names)}::varchar[]) as name, 'day' as staged_as)")
 
     values = {"earlier": files("ab"), "draft": files(draft), "forgotten": ["", *forgotten]}
-    assert database.failures_of(duckdb.connect(), "queries/lost_files", **values) == lost
+    assert failures_of(duckdb.connect(), "queries/lost_files", **values) == lost

@@ -204,9 +204,7 @@ def test_damaged_derived_files_are_made_again(due, grown_tables, capsys):
     assert tables(due) == grown_tables
 
 
-@pytest.mark.parametrize(
-    "pattern", ["wordtide.duckdb", "build.json", "arrays/refinement-*/*/*.bin"]
-)
+@pytest.mark.parametrize("pattern", ["wordtide.duckdb", "build.json", "arrays/refined-*/*/*.bin"])
 def test_a_damaged_build_is_replaced_though_nothing_else_changed(built, original_tables, pattern):
     damaged = published(built)
     flip_a_byte(min(damaged.glob(pattern)))

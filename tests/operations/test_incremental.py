@@ -16,8 +16,8 @@ from wordtide.warehouse import sql
 from wordtide.warehouse.derived import Work
 from wordtide.warehouse.sql import INTERNAL
 
-BOOK_STEPS = {"shard_words", "yearly_counts", "bigrams", "context_model", "refinement"}
-VIEW_STEPS = {"batch_titles", "piece", "daily_counts", "view_vectors"}
+BOOK_STEPS = {"shard_words", "yearly_counts", "bigrams", "context_fit", "refinement_fit", "books"}
+VIEW_STEPS = {"batch_titles", "extract", "daily_counts", "views"}
 
 
 class Redone:
@@ -28,7 +28,7 @@ class Redone:
         before = {path: path.stat().st_ino for path in root.glob("derived/*")}
         with pytest.MonkeyPatch.context() as patch:
             _spy(patch, ingest, "run_job", lambda job, *_: self.dumps.extend(job.dumps))
-            _spy(patch, Work, "staged", lambda _, files: self.staged.update(files))
+            _spy(patch, Work, "locate", lambda _, file: file.is_absolute() or self.staged.add(file))
             self.build = rebuild(root)
         made = [path for path in root.glob("derived/*") if before.get(path) != path.stat().st_ino]
         self.steps = Counter(path.name.split("-")[0] for path in made)
@@ -37,6 +37,11 @@ class Redone:
 def _spy(patch, owner, name, watch):
     real = getattr(owner, name)
     patch.setattr(owner, name, lambda *arguments: (watch(*arguments), real(*arguments))[1])
+
+
+def test_a_first_build_takes_the_steps_that_these_tests_watch(original):
+    steps = {path.name.split("-")[0] for path in original.glob("derived/*")}
+    assert steps >= {*BOOK_STEPS, *VIEW_STEPS, "search", "view_facts", "ranked", "comovement_fit"}
 
 
 def test_with_nothing_changed_nothing_is_done(built):
@@ -51,11 +56,11 @@ def test_a_new_day_reads_only_its_file_and_leaves_the_books_alone(twice_built):
     day = world.write_new_day(twice_built / "dumps", 1)
     redone = Redone(twice_built)
     assert [dump.path for dump in redone.dumps] == [day]
-    assert {file.split("/")[-2] for file in redone.staged} == {day.stem}
+    assert {file.parent.name for file in redone.staged} == {day.stem}
     assert not redone.steps.keys() & BOOK_STEPS
-    assert redone.steps["comovement_model"] == 1  # of the views
+    assert redone.steps["comovement_fit"] == 1  # of the views
     # relatedness, comovement_views, and the three kinds of TWSR that use views
-    assert (redone.steps["from_searches"], redone.steps["from_bigrams"]) == (5, 0)
+    assert (redone.steps["from_searches"], redone.steps["ranked"]) == (5, 0)
     assert tables(twice_built) == clean_tables(twice_built)
 
 
@@ -65,7 +70,7 @@ def test_a_new_vocabulary_reads_no_dump_and_fits_nothing(built):
     (built / "vocabularies" / "mine.txt").write_text("gold\ntin\n")
     redone = Redone(built)
     assert not redone.dumps
-    assert not redone.steps.keys() & {"comovement_model", "context_model", "refinement"}
+    assert not redone.steps.keys() & {"comovement_fit", "context_fit", "refinement_fit"}
     assert redone.steps["strip"] == 1  # the new vocabulary's
     assert query(built, pairs) == before
     assert query(built, "select count(*) from word_days where word = 'tin'") == [(31,)]
@@ -94,7 +99,7 @@ def test_a_changed_setting_redoes_only_what_depends_on_it(built):
     redone = Redone(built)
     assert not redone.staged
     assert not redone.steps.keys() & {*BOOK_STEPS, *VIEW_STEPS, "search"}
-    assert redone.steps["from_bigrams"] and not redone.steps["from_searches"]
+    assert redone.steps["ranked"] and not redone.steps["from_searches"]
     assert query(built, f"select max(periods_together) from {INTERNAL}.cooccurrences") == [(10,)]
 
 

@@ -74,7 +74,7 @@ def test_titles_that_format_1_gave_a_capital_are_found_on_a_wiki_without_capital
 
 def test_other_code_never_scores_a_rare_word_with_a_builds_models(built, monkeypatch):
     before = Wordtide(built).pair("gold", "cat")
-    monkeypatch.setattr(derived, "code_version", lambda: "a later one")
+    monkeypatch.setattr(derived, "version_behind", lambda code: "a later one")
     assert Wordtide(built).pair("gold", "cat").equals(before)
     with pytest.raises(WordtideError, match="Run `wordtide score`, then"):
         Wordtide(built).pair("tin", "gold")
@@ -90,8 +90,8 @@ def test_other_code_never_scores_a_rare_word_with_a_builds_models(built, monkeyp
 
 
 def test_models_of_another_shape_are_a_message(built):
-    recipe = published(built) / "recipe.json"
-    recipe.write_text(recipe.read_text().replace('"periods"', '"spans"'))
+    model = published(built) / "model.json"
+    model.write_text(model.read_text().replace('"totals"', '"spans"'))
     with pytest.raises(WordtideError, match=r"cannot read the build's models\. Run"):
         Wordtide(built).pair("gold", "cat")
 

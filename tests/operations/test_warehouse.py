@@ -193,7 +193,7 @@ def test_a_copy_goes_on_from_its_derived_files(built, tmp_path, grown_tables):
     target = tmp_path / "Ann's [new] a=b ü"
     COPIES["cp -rL"](built, target)
     shutil.rmtree(built)
-    fit = next(target.glob("derived/refinement-*"))
+    fit = next(target.glob("derived/refined-*"))
     before = fit.stat().st_ino
     world.write_new_day(target / "dumps")
     rebuild(target)

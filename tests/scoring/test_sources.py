@@ -155,9 +155,9 @@ def test_two_titles_for_one_word_are_refused(tmp_path):
 
 def test_a_vocabulary_too_large_for_the_disk_is_refused_before_any_work(tmp_path, monkeypatch):
     usage = type("Usage", (), {"free": 10**6})
-    monkeypatch.setattr("wordtide.scoring.all_pairs.shutil.disk_usage", lambda folder: usage)
+    monkeypatch.setattr("wordtide.build.all_pairs.shutil.disk_usage", lambda folder: usage)
     with pytest.raises(
-        WordtideError, match=r"big has 1,000 terms, so 499,500 pairs.* about 20.0 MB"
+        WordtideError, match=r"big has 1,000 terms, so 499,500 pairs.* at least 12.0 MB"
     ):
         books(tmp_path, vocabularies={"big": [f"w{n}" for n in range(1000)]})
     assert list((tmp_path / "derived").glob("*")) == []

@@ -16,8 +16,8 @@ from wordtide.era import Era
 from wordtide.kernels.metrics import Metric
 from wordtide.measures import MEASURES
 from wordtide.queries.pairs import Pairs
-from wordtide.scoring.bigrams import Periods
-from wordtide.settings import Cooccurrence
+from wordtide.queries.scores import counted_scores
+from wordtide.sources.ngrams.bigrams import Periods
 from wordtide.warehouse.sql import INTERNAL
 
 METRIC = Metric("minkowski", 1.6)
@@ -252,11 +252,11 @@ def test_the_published_file_stands_alone(db, world_root, tmp_path):
 
 def test_more_than_64_periods_are_counted(tide):
     pairs = Pairs.of(tide.build, ["lift", "gold"], ["elevator", "coin"], Era())
-    periods = Periods.of(Cooccurrence((1850, 1998), 1), pairs.scope.recipe.basis.books.axis)
+    periods = Periods.of(pairs.scope.model.books.timeline, 1850, 1998, 1)
     expected = [
         naive.cooccurrence(BIGRAMS, *words, 1850, 1998, 1, YEARS)
         for words in (("lift", "elevator"), ("gold", "coin"))
     ]
-    assert pairs.scope.counted_scores("cooccurrence", pairs.a, pairs.b, periods)[0] == approx(
+    assert counted_scores(pairs.scope, "cooccurrence", pairs.a, pairs.b, periods)[0] == approx(
         expected
     )

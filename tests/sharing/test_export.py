@@ -17,7 +17,7 @@ from wordtide.warehouse.sql import INTERNAL
 def tables_of(build):
     query = "select table_schema = 'main', table_name from information_schema.tables"
     names = [name if is_main else f"internal.{name}" for is_main, name in build.answer(query).rows]
-    assert {"word_days", "pair_scores", "files", "internal.book_terms"} < set(names)
+    assert {"word_days", "pair_scores", "files", "internal.terms"} < set(names)
     return names
 
 

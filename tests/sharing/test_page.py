@@ -12,7 +12,7 @@ from wordtide.outputs.report import series
 from wordtide.outputs.report.page import write_report
 from wordtide.outputs.report.terms import Choice
 from wordtide.queries.published import Published
-from wordtide.queries.related import Candidates, related
+from wordtide.queries.related import related
 
 WORD = "document.getElementById('word').textContent"
 
@@ -49,9 +49,7 @@ def test_neighbours_are_those_of_the_command_under_every_measure(page, build):
     for measure in build.built:
         for word in ("iron", "café"):
             visit(page, word, measure)
-            rows = [
-                r for r in related(build, word, 10, measure, Candidates(among=TERMS)).rows if r[2]
-            ]
+            rows = [r for r in related(build, word, 10, measure, among=TERMS).rows if r[2]]
             assert rows and page.texts("#neighbours bdi") == [row[1] for row in rows]
             scores = list(map(number, page.texts("#neighbours .score")))
             assert scores == pytest.approx([row[2] for row in rows], rel=0.006)

@@ -7,8 +7,9 @@ import pytest
 from tests.naive import report as naive
 from tests.sharing.fixtures import TERMS, wordtide
 from wordtide.errors import WordtideError
+from wordtide.kernels.selection import best_columns
 from wordtide.outputs.report.page import write_report
-from wordtide.outputs.report.scores import nearest_of, pairs_among
+from wordtide.outputs.report.scores import pairs_among
 from wordtide.outputs.report.series import MOST_DAILY_VALUES, days_per_point
 from wordtide.outputs.report.terms import Choice
 
@@ -23,9 +24,9 @@ def test_the_ranking_and_its_pairs_match_plain_loops(size):
     scores = random.choice([-1, 0, 0.5, 2, np.nan], (size, size)).astype(np.float32)
     np.fill_diagonal(scores, np.nan)
     ties = random.integers(3, size=(size, size))
-    nearest = nearest_of(scores, ties, 10)
+    nearest = best_columns(scores, ties, 10)
     assert nearest.tolist() == naive.nearest_of(scores, ties, 10)
-    assert nearest_of(scores, None, 3).tolist() == naive.nearest_of(scores, 0 * ties, 3)
+    assert best_columns(scores, None, 3).tolist() == naive.nearest_of(scores, 0 * ties, 3)
     assert pairs_among(nearest).tolist() == naive.pairs_among(nearest.tolist())
 
 

@@ -9,7 +9,7 @@ from wordtide.queries.published import Published
 from wordtide.warehouse.sql import INTERNAL
 
 SIGNALS = "books is not null as b, context is not null as c, views is not null as v"
-TERMS = f"select word, {SIGNALS} from {INTERNAL}.book_terms join {INTERNAL}.view_terms using (word)"
+TERMS = f"select word, {SIGNALS} from {INTERNAL}.terms"
 
 
 def exported(build, measure, path, all_terms=False):

@@ -11,7 +11,7 @@ from tests import dumps
 from tests.dumps import DAYS, YEARS, build, rows, wobbling
 from wordtide import Wordtide
 from wordtide.errors import WordtideError
-from wordtide.scoring.folding import FOLDING_MACRO, folding_values
+from wordtide.terms.folding import folding_values
 from wordtide.terms.words import Language, fold, lower_case, variants
 from wordtide.warehouse import sql
 
@@ -38,7 +38,7 @@ def awkward_terms():
 @pytest.mark.parametrize("code", ["en", "tr"])
 def test_the_macro_folds_as_python_does(code):
     language, terms, connection = Language(code), awkward_terms(), duckdb.connect()
-    sql.define(connection, FOLDING_MACRO, **folding_values(language))
+    sql.Query("macros/word_of", **folding_values(language)).on(connection)
     connection.register("typed", pa.table({"term": terms}))
     found = connection.sql(f"select {sql.INTERNAL}.word_of(term) from typed").fetchall()
     assert [word for (word,) in found] == list(map(language.word_of, terms))

@@ -5,22 +5,18 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from wordtide.build.stage import inputs_key
+from wordtide.build.inputs import key_of_inputs, read_inputs
 from wordtide.errors import WordtideError
-from wordtide.scoring.lexicon import read_vocabularies
-from wordtide.scoring.sources import shards_of
-from wordtide.sources.language import language_of
+from wordtide.sources.catalogue import SOURCES
 from wordtide.text import counted
 from wordtide.warehouse import builds
 from wordtide.warehouse.folder import Warehouse
 from wordtide.warehouse.manifest import Manifest
 from wordtide.warehouse.runs import last_run
 
-HOURS = 24
-
 
 class Fact(NamedTuple):
-    kind: str  # source, damaged, build, published, run, failure or step
+    kind: str  # source, damaged, build, published, measures, run, failure or step
     name: str
     state: str | None = None
     loaded: int | None = None
@@ -34,10 +30,7 @@ class Fact(NamedTuple):
 def status(warehouse: Warehouse) -> list[Fact]:
     warehouse.must_exist()
     manifest = Manifest.load(warehouse)
-    sources = [*_books(manifest), *_views(manifest), *_wiki_tables(manifest)]
-    if manifest.is_sample:
-        sources = [fact._replace(detail="the bundled sample") for fact in sources]
-    return [*sources, *_damage(manifest), *_build(warehouse, manifest), *_run(warehouse)]
+    return [*_sources(manifest), *_damage(manifest), *_build(warehouse, manifest), *_run(warehouse)]
 
 
 def problems(facts: list[Fact], max_age: int) -> list[str]:
@@ -67,45 +60,13 @@ def _age(time: str) -> int:
     return (datetime.now(UTC).date() - date.fromisoformat(time[:10])).days
 
 
-def _source(name: str, loaded: int, expected: int | None, detail: str | None = None) -> Fact:
-    state = "missing" if not loaded else "partial" if loaded < (expected or 0) else "complete"
-    return Fact("source", name, state, loaded, expected, detail=detail)
-
-
-def _books(manifest: Manifest) -> Iterator[Fact]:
-    corpus = manifest.fact("corpus") and f"{manifest.fact('corpus')} of {manifest.fact('release')}"
-    for n in (1, 2):
-        shards = shards_of(manifest, n)
-        yield _source(
-            f"{n}grams", len(shards.names), shards.expected if shards.names else None, corpus
-        )
-    yield _source("totals", len(manifest.of_kind("totals")[:1]), 1, corpus)
-
-
-def _views(manifest: Manifest) -> Iterator[Fact]:
-    """A source's days, out of those between its first and its last."""
-    if not (hours := manifest.view_hours()):
-        yield _source("views", 0, None)
-    for source, days in sorted(hours.items()):
-        first, last = min(days), max(days)
-        fact = _source(source, len(days), _days_spanned(first, last))._replace(
-            first=first, last=last
-        )
-        if short := sum(len(seen) < HOURS for seen in days.values()):
-            fact = fact._replace(
-                state="partial", detail=f"{counted(short, 'day')} with hours missing"
-            )
-        yield fact
-
-
-def _days_spanned(first: str, last: str) -> int:
-    return (date.fromisoformat(last) - date.fromisoformat(first)).days + 1
-
-
-def _wiki_tables(manifest: Manifest) -> Iterator[Fact]:
-    for table in sorted({unit.facts["table"] for unit in manifest.of_kind("wiki")}):
-        if unit := manifest.wiki_table(table):
-            yield _source(table, 1, 1, unit.dumps[0].name)._replace(last=unit.facts["dumped"])
+def _sources(manifest: Manifest) -> Iterator[Fact]:
+    for source in SOURCES.values():
+        for name, loaded, expected, first, last, detail, has_gaps in source.coverage(manifest):
+            is_partial = has_gaps or loaded < (expected or 0)
+            state = "missing" if not loaded else "partial" if is_partial else "complete"
+            detail = "the bundled sample" if manifest.is_sample else detail
+            yield Fact("source", name, state, loaded, expected, first, last, detail=detail)
 
 
 def _damage(manifest: Manifest) -> Iterator[Fact]:
@@ -125,7 +86,8 @@ def _build(warehouse: Warehouse, manifest: Manifest) -> Iterator[Fact]:
         yield Fact("build", "none", "missing", detail="run `wordtide score`")
         return
     state, detail = _freshness(warehouse, manifest, build)
-    dates = builds.record_of(build).get("dates", {})
+    record = builds.record_of(build)
+    dates = record.get("dates", {})
     if dates.get("is_sample"):
         detail = "; ".join(filter(None, ("from the bundled sample", detail)))
     yield Fact("build", build.name, state, last=dates.get("built_at"), detail=detail)
@@ -138,16 +100,17 @@ def _build(warehouse: Warehouse, manifest: Manifest) -> Iterator[Fact]:
         age = None if dates["is_sample"] else f"the newest is {counted(_age(last), 'day')} old"
         detail = "; ".join(filter(None, (unusable, age))) or None
         yield Fact(
-            "published", "days", None, days, _days_spanned(first, last), first, last, None, detail
+            "published", "days", None, days, _age(first) - _age(last) + 1, first, last, None, detail
         )
+    if measures := record.get("measures"):
+        yield Fact("measures", "built", loaded=len(measures), detail=" ".join(measures))
 
 
 def _freshness(warehouse: Warehouse, manifest: Manifest, build: Path) -> tuple[str, str | None]:
     if not builds.is_whole(build, saves_times=False):
         return "damaged", "`wordtide score` replaces it"
     try:
-        language = language_of(warehouse.settings.sources, manifest)
-        key = inputs_key(warehouse, manifest, read_vocabularies(warehouse.vocabularies, language))
+        key = key_of_inputs(read_inputs(warehouse, manifest))
     except WordtideError as error:
         return "stale", " ".join(str(error).split())
     if key == builds.record_of(build)["key"]:

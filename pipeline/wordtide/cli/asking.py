@@ -75,9 +75,8 @@ def related(
         from wordtide.queries import related as query
         from wordtide.queries.published import Published
 
-        era = era_of(years, days) if years or days else None
-        candidates = query.Candidates(inflections, one_per_stem, among)
-        found = query.related(Published(warehouse), word, k, measure, candidates, era)
+        choices = inflections, one_per_stem, among, era_of(years, days)
+        found = query.related(Published(warehouse), word, k, measure, *choices)
         return print_answer(found, format)
     if series is None or word is not None:
         raise UsageError("Give either a word or --series FILE.")

@@ -9,8 +9,9 @@ import polars as pl
 
 from wordtide.cli.options import Format
 from wordtide.cli.output import print_rows
-from wordtide.measures import DESCRIPTIONS
+from wordtide.measures import MEASURES
 from wordtide.queries.explanation import Explanation
+from wordtide.sources.catalogue import SOURCES
 from wordtide.text import printable
 
 SPARK_WIDTH = 60
@@ -25,11 +26,15 @@ def print_explanation(explanation: Explanation, format: Format) -> None:
         sys.stderr.writelines(printable(note) + "\n" for note in explanation.notes)
         return
     print(printable(f"{row['word_a']} / {row['word_b']}") + "\n")
-    measures = [(m, row[m], found, DESCRIPTIONS[m]) for m, found in explanation.percentiles.items()]
+    measures = [
+        (m, row[m], found, MEASURES[m].description) for m, found in explanation.percentiles.items()
+    ]
     print_rows(["measure", "score", "percentile", "meaning"], measures, format)
     sections = (
-        _series("Books", explanation.years, row["books_distance"]),
-        _series("Page views", explanation.days, row["views_distance"]),
+        *(
+            _series(SOURCES[s].title, f, row[f"{s}_distance"])
+            for s, f in explanation.series.items()
+        ),
         _together(explanation.periods),
         _remarks(explanation),
     )
@@ -58,7 +63,7 @@ def _series(source: str, frame: pl.DataFrame, distance: float | None) -> Iterato
     yield heading
     width = max(len(word) for (word,) in terms)
     for (word,), rows in terms.items():
-        yield f"  {word:{width}}  {sparkline(rows['z'].fill_null(0))}  {rows.to_series(2).sum():,}"
+        yield f"  {word:{width}}  {sparkline(rows['z'].fill_null(0))}  {rows['count'].sum():,}"
 
 
 def _together(periods: list[tuple[int, int, bool]]) -> Iterator[str]:

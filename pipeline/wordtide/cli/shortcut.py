@@ -29,9 +29,13 @@ def run_plain_related(arguments: list[str]) -> bool:
     if "word" not in given or not k.isdecimal() or format not in Format.__members__:
         return False
 
+    from wordtide.era import Era
     from wordtide.queries.published import Published
     from wordtide.queries.related import related
 
     build = Published(given.get("warehouse"))
-    print_answer(related(build, given["word"], int(k), given.get("measure")), Format(format))
+    print_answer(
+        related(build, given["word"], int(k), given.get("measure"), False, False, None, Era()),
+        Format(format),
+    )
     return True

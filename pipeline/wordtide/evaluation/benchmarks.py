@@ -12,6 +12,7 @@ from wordtide.errors import UsageError, WordtideError
 from wordtide.evaluation import agreement
 from wordtide.inputs.layout import Layout
 from wordtide.inputs.ratings import read_ratings
+from wordtide.measures import BIGRAM_MATCHES, MEASURES
 from wordtide.queries.pairs import Pairs
 from wordtide.queries.published import Published
 from wordtide.warehouse.arrays import Array
@@ -43,13 +44,13 @@ def score_benchmarks(
     # One scope for all the files, so that the staged data are searched once for their rare words.
     joined = pl.concat(files)
     every = Pairs.of(build, joined["word_a"].to_list(), joined["word_b"].to_list(), era)
-    if absent := [measure for measure in chosen if measure not in every.scope.measures]:
+    if absent := [measure for measure in chosen if measure not in every.scope.model.measures]:
         raise WordtideError(f"{absent[0]} cannot be scored within {era}.")
     scored, start, benchmarks = every.scored().with_columns(joined["rating"]), 0, []
     for name, file in zip(benchmark_names(paths), files, strict=True):
         own = slice(start, start := start + len(file))
         pairs = Pairs(every.scope, every.a[own], every.b[own])
-        benchmarks.append(Benchmark(name, scored[own], chosen or every.scope.measures, pairs))
+        benchmarks.append(Benchmark(name, scored[own], chosen or every.scope.model.measures, pairs))
     return benchmarks
 
 
@@ -79,7 +80,7 @@ def agreement_rows(benchmark: Benchmark) -> Iterator[Row]:
 def missing_rows(benchmark: Benchmark) -> Iterator[Row]:
     for measure in benchmark.measures:
         for row in benchmark.frame.filter(pl.col(measure).is_null()).iter_rows(named=True):
-            is_unseen = measure == "pmi" and row["jaccard"] == 0
+            is_unseen = MEASURES[measure].signals == (BIGRAM_MATCHES,) and row["jaccard"] == 0
             reason = "the words were never seen side by side" if is_unseen else row["reason"]
             terms = {name: row[name] for name in ("word_a", "word_b", "rating")}
             yield {"measure": measure, **terms, "reason": reason}

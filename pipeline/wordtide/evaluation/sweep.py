@@ -1,19 +1,20 @@
 """Agreement with ratings under other metrics and co-occurrence windows, without a rebuild."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
 from wordtide.evaluation.agreement import agreement
 from wordtide.evaluation.benchmarks import Benchmark, Row
-from wordtide.kernels.metrics import Metric
-from wordtide.measures import METRICS
-from wordtide.queries.era_signals import daily_series, yearly_series
+from wordtide.kernels.metrics import METRICS, Metric
+from wordtide.measures import MEASURES
 from wordtide.queries.pairs import Pairs
-from wordtide.scoring.bigrams import Periods
-from wordtide.scoring.formulas import Scoring, twsr_formulas
-from wordtide.scoring.profiles import paired_distances
-from wordtide.scoring.series import Prepared, Series
-from wordtide.settings import Cooccurrence
+from wordtide.queries.scores import counted_scores
+from wordtide.signals.comparing import paired_scores
+from wordtide.signals.counts import Series
+from wordtide.signals.signal import Standardised, standardised
+from wordtide.sources.catalogue import signals_of
+from wordtide.sources.ngrams.bigrams import Periods
 from wordtide.warehouse.arrays import Array
 
 POWERS = (1.0, 1.2, 1.4, 1.6, 1.8, 2.0, 2.5, 3.0, 4.0, 6.0)
@@ -40,30 +41,29 @@ def sweep_rows(benchmark: Benchmark, choices: Choices) -> Iterator[Row]:
 
 
 def _metrics(pairs: Pairs, measures: list[str], choices: Choices) -> Iterator[tuple[Row, Array]]:
-    scope, recipe = pairs.scope, pairs.scope.recipe
-    readers: dict[str, Callable[..., Series]]
-    readers = {"book_series": yearly_series, "view_series": daily_series}
+    model, counts = pairs.scope.model, pairs.scope.terms.counts
+    of_series = [
+        name
+        for name in measures
+        if {type(signal) for signal in signals_of(MEASURES[name])} == {Standardised}
+    ]
     series = {
-        name: read(recipe, scope.era) for name, read in readers.items() if name in scope.signals
+        s.name: Series(counts[s.source].rows, model.timelines[s.source]) for s in model.signals
     }
-    points = {name: len(each.points) for name, each in series.items()}
     metrics = [Metric("minkowski", p) for p in choices.powers]
-    metrics += [Metric(name, band=scope.scoring.metric.band) for name in METRICS[1:]]
+    metrics += [Metric(name, band=model.metric.band) for name in METRICS[1:]]
     rows: list[tuple[Row, Array]] = []
     for metric in metrics:
-        scoring = Scoring(metric, twsr_formulas(metric, points, *recipe.weights)).only(measures)
-        signals = {name: Prepared(each, metric) for name, each in series.items()}
-        distances = paired_distances(signals, scoring, pairs.a, pairs.b)
-        for measure, scores in scoring.scores(distances).items():
+        scoring = replace(model, metric=metric, measures=of_series).scoring_with({}).only(of_series)
+        vectors = {name: standardised(series[name], metric) for name in scoring.metrics}
+        for measure, scores in paired_scores(vectors, scoring, pairs.a, pairs.b).items():
             rows.append(({"measure": measure, "metric": metric.name, "p": metric.power}, scores))
     yield from sorted(rows, key=lambda row: measures.index(row[0]["measure"]))
 
 
 def _windows(pairs: Pairs, measures: list[str], choices: Choices) -> Iterator[tuple[Row, Array]]:
-    scope = pairs.scope
-    for first, last in choices.ranges if "cooccurrence" in measures else ():
-        for period in choices.periods:
-            periods = Periods.of(Cooccurrence((first, last), period), scope.recipe.basis.books.axis)
-            setting = {"first_year": first, "last_year": last, "period": period}
-            scores, _ = scope.counted_scores("cooccurrence", pairs.a, pairs.b, periods)
-            yield {"measure": "cooccurrence", **setting}, scores
+    scope, windowed = pairs.scope, [name for name in measures if MEASURES[name].is_by_period]
+    for measure, (first, last), period in product(windowed, choices.ranges, choices.periods):
+        periods = Periods.of(scope.model.books.timeline, first, last, period)
+        setting = {"measure": measure, "first_year": first, "last_year": last, "period": period}
+        yield setting, counted_scores(scope, measure, pairs.a, pairs.b, periods)[0]

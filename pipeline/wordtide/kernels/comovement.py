@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wordtide.kernels.smoothing import Window, neighbour_weights
 from wordtide.kernels.vectors import (
-    Model,
+    Fit,
     Vectors,
     in_chunks,
     leading_axes,
@@ -31,7 +31,6 @@ WIDTH_YEARS = 6.0
 WHITE_FLOOR = 0.5  # of a whitened row's mean square
 THIN_YEAR = 0.03  # a year with this share of the mean total counts half
 
-VIEWS_REFERENCE_SIZE = 5000
 # Chosen by precision@10 on every other one of 892 articles, in title order.
 TREND_DAYS = 15.0
 LEVEL_DAYS = 4.0
@@ -43,25 +42,25 @@ FEW_ARTICLES = 100
 FEWEST_FOR_MEDIAN = 30
 
 
-def fit_books(counts: NDArray[Any], totals: NDArray[Any], years: NDArray[Any]) -> Model:
+def fit_books(counts: NDArray[Any], totals: NDArray[Any], years: NDArray[Any]) -> Fit:
     """Fit to the reference words' counts (words, years). Years ascend, and totals are positive."""
-    model: Model = {"totals": np.array(totals, np.float64), "years": np.array(years, np.int64)}
-    rows = _yearly_wobble(model, counts)
-    model["first_whitening"] = whitening(rows, 0.5)
-    thin = THIN_YEAR * model["totals"].sum() / max(len(totals), 1)
-    trust = np.sqrt(model["totals"] / (model["totals"] + thin)).astype(np.float32)
-    model["second_whitening"] = whitening(_relevelled(model, rows), 0.5) * trust
-    return model
+    fit: Fit = {"totals": np.array(totals, np.float64), "years": np.array(years, np.int64)}
+    rows = _yearly_wobble(fit, counts)
+    fit["first_whitening"] = whitening(rows, 0.5)
+    thin = THIN_YEAR * fit["totals"].sum() / max(len(totals), 1)
+    trust = np.sqrt(fit["totals"] / (fit["totals"] + thin)).astype(np.float32)
+    fit["second_whitening"] = whitening(_relevelled(fit, rows), 0.5) * trust
+    return fit
 
 
-def embed_books(model: Model, counts: NDArray[Any]) -> Vectors:
+def embed_books(fit: Fit, counts: NDArray[Any]) -> Vectors:
     """A unit vector for each row of counts; zeros for a flat series."""
-    return unit(_relevelled(model, _yearly_wobble(model, counts)) @ model["second_whitening"])
+    return unit(_relevelled(fit, _yearly_wobble(fit, counts)) @ fit["second_whitening"])
 
 
-def _yearly_wobble(model: Model, counts: NDArray[Any]) -> Vectors:
-    window = Window(model["years"], WIDTH_YEARS)
-    exposure = model["totals"] / window.mean(np.asarray(model["totals"]))
+def _yearly_wobble(fit: Fit, counts: NDArray[Any]) -> Vectors:
+    window = Window(fit["years"], WIDTH_YEARS)
+    exposure = fit["totals"] / window.mean(np.asarray(fit["totals"]))
 
     def wobble(chunk: slice) -> NDArray[Any]:
         found = np.asarray(counts[chunk], np.float64)
@@ -73,12 +72,12 @@ def _yearly_wobble(model: Model, counts: NDArray[Any]) -> Vectors:
     return in_chunks(wobble, *counts.shape)
 
 
-def _relevelled(model: Model, rows: Vectors) -> Vectors:
+def _relevelled(fit: Fit, rows: Vectors) -> Vectors:
     """Whitened, then levelled again: what is loud changes once the shared movement is gone."""
-    window = Window(model["years"], WIDTH_YEARS)
+    window = Window(fit["years"], WIDTH_YEARS)
 
     def relevel(chunk: slice) -> NDArray[Any]:
-        white = unit(rows[chunk] @ model["first_whitening"])
+        white = unit(rows[chunk] @ fit["first_whitening"])
         return unit(white / np.sqrt(window.mean(white**2) + WHITE_FLOOR / max(rows.shape[1], 1)))
 
     return in_chunks(relevel, *rows.shape)
@@ -90,9 +89,8 @@ def _fresh(swings: NDArray[Any]) -> NDArray[Any]:
     return swings
 
 
-def fit_views(views: NDArray[Any], days: NDArray[Any]) -> Model:
-    """Fit to the views (articles, days) of the most viewed articles, which come first."""
-    views = views[:VIEWS_REFERENCE_SIZE]
+def fit_views(views: NDArray[Any], days: NDArray[Any]) -> Fit:
+    """Fit to the views (articles, days) of the most viewed articles."""
     trend, level = Window(days, TREND_DAYS), Window(days, LEVEL_DAYS)
     common = _common_swing(views, trend)
     rows = in_chunks(lambda chunk: _daily_wobble(views[chunk], common, trend, level), *views.shape)
@@ -105,13 +103,13 @@ def fit_views(views: NDArray[Any], days: NDArray[Any]) -> Model:
     return {"days": days, "common": common, "axes": axes, "pool": unit(rows @ axes)}
 
 
-def embed_views(model: Model, views: NDArray[Any]) -> Vectors:
+def embed_views(fit: Fit, views: NDArray[Any]) -> Vectors:
     """A unit vector for each row of views; zeros for a series that is flat from its first view."""
-    trend, level = Window(model["days"], TREND_DAYS), Window(model["days"], LEVEL_DAYS)
-    pool = model["pool"]
+    trend, level = Window(fit["days"], TREND_DAYS), Window(fit["days"], LEVEL_DAYS)
+    pool = fit["pool"]
 
     def embed(chunk: slice) -> NDArray[Any]:
-        rows = unit(_daily_wobble(views[chunk], model["common"], trend, level) @ model["axes"])
+        rows = unit(_daily_wobble(views[chunk], fit["common"], trend, level) @ fit["axes"])
         return unit(rows + neighbour_weights(rows, pool) @ pool)
 
     return in_chunks(embed, len(views), pool.shape[1])

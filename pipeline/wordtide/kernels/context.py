@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from wordtide.kernels.vectors import Model, Vectors, chunks, in_chunks, leading_axes, unit
+from wordtide.kernels.vectors import Fit, Vectors, chunks, in_chunks, leading_axes, unit
 
 # Only the commonest words serve as contexts, which bounds the fit whatever the lexicon's size.
 # On MEN dev, 50,000 do no better.
@@ -24,7 +24,7 @@ HALF_EVIDENCE = 20.0  # the summed association at which a vector has length 1/2
 WORDS_PER_AXIS = 20
 
 
-def fit_context(bigrams: sparse.csr_array) -> Model:
+def fit_context(bigrams: sparse.csr_array) -> Fit:
     """Fit to the counts of each reference word (row) followed by each other (column)."""
     weights, shares = _reference_association(bigrams)
     strengths, axes = leading_axes(weights, AXES, passes=2)
@@ -36,23 +36,23 @@ def fit_context(bigrams: sparse.csr_array) -> Model:
     return {"shares": shares, "axes": axes, "partners": unit(weights @ axes)}
 
 
-def embed_context(model: Model, before: sparse.csr_array, after: sparse.csr_array) -> Vectors:
+def embed_context(fit: Fit, before: sparse.csr_array, after: sparse.csr_array) -> Vectors:
     """A vector for each term, from counts of the reference words just before and after it.
 
     The length, below 1, says how much evidence there is: a word seen only after "the" has little.
-    `relatedness.refine` weighs by it and returns unit vectors.
+    `refinement.refine` weighs by it and returns unit vectors.
     """
     before, after = sparse.csr_array(before), sparse.csr_array(after)
-    known = slice(len(model["shares"]))
+    known = slice(len(fit["shares"]))
 
     def embed(chunk: slice) -> NDArray[Any]:
-        weights = _association(before[chunk][:, known], after[chunk][:, known], model["shares"])
+        weights = _association(before[chunk][:, known], after[chunk][:, known], fit["shares"])
         # The first term likens coffee to tea; the second, its partners' own vectors, to cup.
-        rows = unit(weights @ model["axes"]) + PARTNER_WEIGHT * unit(weights @ model["partners"])
+        rows = unit(weights @ fit["axes"]) + PARTNER_WEIGHT * unit(weights @ fit["partners"])
         evidence = weights.sum(axis=1)[:, None]
         return unit(rows) * (evidence / (evidence + HALF_EVIDENCE))
 
-    return in_chunks(embed, before.shape[0], model["axes"].shape[1])
+    return in_chunks(embed, before.shape[0], fit["axes"].shape[1])
 
 
 def _reference_association(bigrams: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[Any]]:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordtide.errors import WordtideError
-from wordtide.measures import METRICS
+from wordtide.kernels.vectors import Vectors as Vectors
 
-Vectors = NDArray[np.float32]  # C-contiguous, a row per word, no NaN
+METRICS = ("minkowski", "euclidean", "manhattan", "cosine", "pearson", "spearman", "dtw")
 
 _PREPARED_AT_ONCE = 1 << 20  # values; bounds the float64 working copies
 
@@ -53,7 +53,7 @@ def prepare(series: NDArray[Any], metric: Metric) -> NDArray[np.float32]:
     if prepared.size:
         step = max(1, _PREPARED_AT_ONCE // series.shape[1])
         for start in range(0, len(series), step):
-            rows = np.array(series[start : start + step], np.float64)
+            rows = np.asarray(series[start : start + step], np.float64)
             prepared[start : start + step] = _standardised(rows, metric)
     return prepared
 
@@ -65,11 +65,20 @@ def _standardised(rows: NDArray[np.float64], metric: Metric) -> NDArray[np.float
         from scipy.stats import rankdata
 
         rows = rankdata(rows, axis=1)
-    if metric.name != "cosine":
-        rows -= rows.mean(axis=1, keepdims=True)
-    squares = np.einsum("ij,ij->i", rows, rows)[:, None]
-    spread = np.sqrt(squares if metric.is_cosine else squares / rows.shape[1])
-    return rows / np.where(spread > 0, spread, 1)
+    if metric.name == "cosine":
+        return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
+    z = z_scores(rows)[0]
+    return z / math.sqrt(rows.shape[1]) if metric.is_cosine else z
+
+
+def z_scores(rows: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[Any], NDArray[Any]]:
+    """Each row less its mean, over its population standard deviation; and those two."""
+    points = max(1, rows.shape[1])
+    means = rows.sum(axis=1) / points
+    z = rows - means[:, None]
+    deviations = np.sqrt(np.einsum("ij,ij->i", z, z) / points)
+    z /= np.where(deviations > 0, deviations, 1)[:, None]
+    return z, means, deviations
 
 
 def bound(metric: Metric, points: int) -> float:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Model = dict[str, NDArray[Any]]
-Vectors = NDArray[np.float32]
+Fit = dict[str, NDArray[Any]]  # the arrays that fitting a signal gives
+Vectors = NDArray[np.float32]  # C-contiguous, a row per term, no NaN
 
 # Few enough rows that a step's temporary arrays stay in the processor's cache.
 CHUNK_ROWS = 512
@@ -43,6 +43,12 @@ def unit(rows: NDArray[Any]) -> NDArray[Any]:
 def present(rows: NDArray[Any]) -> NDArray[np.bool_]:
     """Which rows have the signal."""
     return np.asarray(rows.any(axis=1))
+
+
+def nonzero(rows: NDArray[Any]) -> tuple[NDArray[np.bool_], Vectors]:
+    """Which rows have the signal, and just those rows."""
+    has = present(rows)
+    return has, (rows if has.all() else rows[has]).astype(np.float32, copy=False)
 
 
 def spectrum(products: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

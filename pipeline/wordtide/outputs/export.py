@@ -13,7 +13,7 @@ TABLE_SUFFIXES = (".parquet", ".csv")
 VECTOR_SUFFIXES = (".vec", ".txt", ".bin")
 BATCH_ROWS = 1 << 17
 # These hold thousands of numbers in a row.
-WIDE_TABLES = ("internal.book_terms", "internal.view_terms")
+WIDE_TABLES = ("internal.terms", "internal.series")
 WIDE_BATCH_ROWS = 1 << 11
 
 

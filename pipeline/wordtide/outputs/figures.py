@@ -19,6 +19,7 @@ from wordtide.evaluation.benchmarks import Benchmark, Row
 from wordtide.outputs.saving import checked_target, saving
 from wordtide.queries.explanation import Explanation
 from wordtide.sample import DESCRIPTION as SAMPLE_NOTE
+from wordtide.sources.catalogue import SOURCES
 from wordtide.text import printable
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def check_plot(path: Path) -> Path:
 def draw_pair(explanation: Explanation, path: Path) -> "Figure":
     """The two terms' standardised series, in a panel for each source that has either."""
     words = list(dict.fromkeys(explanation.row[side] for side in ("word_a", "word_b")))
-    sources = {"Books, by year": explanation.years, "Page views, by day": explanation.days}
+    sources = {f"{SOURCES[s].title}, by {f.columns[1]}": f for s, f in explanation.series.items()}
     drawn = {name: frame for name, frame in sources.items() if frame["z"].count()}
     if not drawn:
         raise WordtideError("Neither term has a series that varies, so there is nothing to draw.")
@@ -68,7 +69,7 @@ def _series_panel(axes: "Axes", name: str, frame: pl.DataFrame, words: list[str]
         points, z = rows.to_series(1).to_numpy(), rows["z"].to_numpy()
         found.append(z)
         # A NaN breaks the line, and a point with a gap on both sides needs a mark to be seen.
-        gaps = np.flatnonzero(np.diff(points).astype(int) > 1) + 1
+        gaps = np.flatnonzero(np.diff(rows["point"].to_numpy()) > 1) + 1
         points, z = np.insert(points, gaps, points[gaps - 1] + 1), np.insert(z, gaps, np.nan)
         is_gap = np.pad(np.isnan(z), 1, constant_values=True)
         alone = np.flatnonzero(is_gap[:-2] & is_gap[2:]).tolist()
@@ -77,7 +78,7 @@ def _series_panel(axes: "Axes", name: str, frame: pl.DataFrame, words: list[str]
     axes.set_title(name, loc="left")
     if len(found) == 2:
         axes.set_title(f"Pearson r = {_figure_text(np.corrcoef(found)[0, 1])}", loc="right")
-    if "day" in frame.columns:
+    if frame.dtypes[1] == pl.Date:
         axes.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=3))
         axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
     else:

@@ -12,10 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from wordtide.errors import UsageError, WordtideError
+from wordtide.kernels.formulas import Formula
+from wordtide.kernels.metrics import DOT
 from wordtide.kernels.vectors import unit
+from wordtide.measures import MEASURES
+from wordtide.model import Model
 from wordtide.queries.published import Published
-from wordtide.scoring.formulas import EMBEDDINGS, Formula
-from wordtide.scoring.recipe import Recipe
+from wordtide.queries.scope import Scope
+from wordtide.sources.catalogue import is_by_sense
 from wordtide.text import counted
 from wordtide.warehouse.arrays import Array, Rows, chunks
 
@@ -32,8 +36,12 @@ class Space:
 
     @classmethod
     def of(cls, build: Published, measure: str, all_terms: bool = False) -> "Space":
-        recipe = build.workshop.recipe
-        formulas, rows, words = _formulas(recipe, measure), recipe.rows, recipe.words
+        scope = Scope(build)
+        formulas, rows, words = (
+            _formulas(scope.model, measure),
+            scope.terms.vectors,
+            scope.terms.words,
+        )
         # The formula by which each term would be compared with its like; -1 if there is none.
         own = np.full(len(words), -1)
         for number, formula in reversed(list(enumerate(formulas))):
@@ -60,12 +68,8 @@ class Space:
         return sum(self.rows[signal].width for signal in self.weights)
 
     def vectors(self, ids: Array) -> Array:
-        parts = []
-        for signal, weight in self.weights.items():
-            has, found = self.rows[signal].found(ids)
-            parts.append(np.zeros((len(ids), self.rows[signal].width), np.float32))
-            parts[-1][has] = unit(found) * weight**0.5
-        return unit(np.hstack(parts)).astype("<f4")
+        scaled = [unit(self.rows[s].take(ids)) * weight**0.5 for s, weight in self.weights.items()]
+        return unit(np.hstack(scaled)).astype("<f4")
 
     def write(self, path: Path, is_binary: bool) -> None:
         with path.open("wb") as file:
@@ -88,16 +92,17 @@ def _decimal_rows(vectors: Array) -> list[bytes]:
     return frame.write_csv(separator=" ", include_header=False).encode().splitlines()
 
 
-def _formulas(recipe: Recipe, measure: str) -> list[Formula]:
-    formulas, metric = recipe.scoring.formulas.get(measure), recipe.scoring.metric
-    if not formulas or measure == "twsr_senses":
+def _formulas(model: Model, measure: str) -> list[Formula]:
+    formulas, metric = model.scoring.formulas.get(measure), model.metric
+    if not formulas or is_by_sense(MEASURES[measure]):
         raise UsageError(
             f"{measure} has no vector for each term. Export neighbours or pair_scores instead."
         )
     signals = formulas[0].weights
     # z-scores all have the same length, so one Euclidean distance falls as their cosine rises.
     is_euclidean = metric.power == 2 and len(signals) == 1
-    if not (signals.keys() <= set(EMBEDDINGS) or metric.is_cosine or is_euclidean):
+    is_embedded = all(model.scoring.metrics[signal] == DOT for signal in signals)
+    if not (is_embedded or metric.is_cosine or is_euclidean):
         raise WordtideError(
             f"word2vec tools rank by cosine, and this build's {measure} uses {metric.name} "
             'distance.\nSet metric = "pearson" under [twsr] and score again, or export neighbours.'

@@ -8,7 +8,6 @@ from wordtide.era import Era
 from wordtide.errors import WordtideWarning
 from wordtide.queries.nearest import ranked
 from wordtide.queries.published import Published
-from wordtide.queries.related import Candidates
 from wordtide.queries.term_lists import TermList
 
 
@@ -28,11 +27,12 @@ def drift(
     measure = build.measure_named(measure)
     sides = []
     for name, era in (("before", before), ("after", after)):
-        scope, ids, scores = ranked(build, word, measure, Candidates(False, True, among), era)
-        if scope.caution:
-            warnings.warn(scope.caution, WordtideWarning, stacklevel=3)
-        words = pl.Series(scope.book_facts["word"].take(ids))
-        frame = pl.DataFrame({"neighbour": words, f"score_{name}": scores})
+        found = ranked(
+            build, word, measure, inflections=False, one_per_stem=True, among=among, era=era
+        )
+        if found.note:
+            warnings.warn(found.note, WordtideWarning, stacklevel=3)
+        frame = pl.DataFrame({"neighbour": pl.Series(found.words), f"score_{name}": found.scores})
         sides.append(frame.with_row_index(f"rank_{name}", 1).cast({f"rank_{name}": pl.Int64}))
     was, is_now = ((pl.col(f"rank_{name}") <= k).fill_null(False) for name in ("before", "after"))
     change = pl.when(was & is_now).then(pl.lit("kept")).when(was).then(pl.lit("lost"))

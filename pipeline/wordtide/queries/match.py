@@ -4,14 +4,14 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from wordtide.era import Era
 from wordtide.errors import UsageError, WordtideError
-from wordtide.measures import HIGHEST
+from wordtide.kernels.selection import best_columns
+from wordtide.measures import MEASURES
 from wordtide.queries.pairs import Pairs
 from wordtide.queries.published import Published
 from wordtide.queries.scope import Scope
+from wordtide.queries.scores import are_composed, grid, percentiles_of
 from wordtide.queries.term_lists import TermList, terms_of
-from wordtide.scoring.pair_query import percentile_sql
 from wordtide.warehouse.arrays import Array, chunks
 
 # About ten minutes' work.
@@ -31,33 +31,29 @@ def match(
     firsts, seconds = terms_of(build, terms), terms_of(build, others)
     if len(firsts) * len(seconds) > MAX_PAIRS:
         raise WordtideError(f"The lists make more than {MAX_PAIRS:,} pairs. Shorten one.")
-    scope = Scope(build, firsts + seconds, Era())
+    scope = Scope(build, firsts + seconds)
     a, b = map(scope.distinct_ids, (firsts, sorted(seconds, key=lambda term: term.word)))
     found = [_best(scope, measure, a[run], b, k) for run in chunks(len(a), len(b))]
     matches, scores, is_same = map(np.concatenate, zip(*found, strict=True))
 
     places, ranks = np.nonzero(~np.isnan(scores) | (np.arange(scores.shape[1]) == 0))
-    scores, words = scores[places, ranks], scope.book_facts["word"]
-    lacks, composed = np.isnan(scores), scope.composed(measure)
+    scores, words = scores[places, ranks], scope.words
+    lacks, composed = np.isnan(scores), are_composed(scope, measure)
     rows = {
         "term": words.take(a[places]),
         "rank": pa.array(ranks + 1, mask=lacks),
         "match": words.take(pa.array(matches[places, ranks], mask=lacks)),
-        "score": pa.array(scores, mask=lacks),
+        "score": (column := pa.array(scores, mask=lacks)),
+        "percentile": percentiles_of(scope, [measure] * len(column), column),
         "is_composed": (composed[a[places]] | composed[matches[places, ranks]]) & ~lacks,
     }
-    percentile = percentile_sql("score", scope.random_scores(measure))
-    columns = f"term, rank, match, score, {percentile} as percentile, is_composed"
-    frame = build.connection.sql(
-        f"select {columns} from {scope.table('found', pa.table(rows))}"
-    ).pl()
     alone = Pairs(scope, a[places[lacks]], a[places[lacks]]).scored()
     other_cause = pl.lit("no term of the second list has a score with it")
     why = pl.when(pl.col(measure).is_null()).then("reason").fill_null(other_cause)
     reasons = np.full(len(places), None)
     reasons[is_same[places, ranks]] = "both lists have the term"
     reasons[lacks] = alone.select(why).to_series().to_numpy()
-    return frame.with_columns(
+    return pl.DataFrame(pa.table(rows)).with_columns(
         reason=pl.Series(reasons.tolist(), dtype=pl.String),
         list_score=pl.col("score").filter(pl.col("rank") == 1).cast(pl.Float64).mean(),
     )
@@ -68,14 +64,20 @@ def _best(scope: Scope, measure: str, a: Array, b: Array, k: int) -> tuple[Array
 
     With their scores, and whether each is the term itself.
     """
-    scores, ties = scope.grid(measure, a, b)
-    is_same = scope.are_same(a, b)
-    if measure in HIGHEST:  # a term that both lists name is matched, whatever is known of it
-        scores[is_same] = HIGHEST[measure]
-    worse = np.nan_to_num(-scores, nan=np.inf)
-    k = min(k, len(b))
-    # Only what ties with the k-th best or beats it needs sorting.
-    rows, columns = np.nonzero(worse <= np.partition(worse, k - 1, axis=1)[:, k - 1 : k])
-    order = np.lexsort((-ties[rows, columns], worse[rows, columns], rows))
-    best = columns[order][np.searchsorted(rows, np.arange(len(a)))[:, None] + np.arange(k)]
-    return b[best], np.take_along_axis(scores, best, 1), np.take_along_axis(is_same, best, 1)
+    scores, ties = grid(scope, measure, a, b)
+    is_same = _are_same(scope, a, b)
+    if np.isfinite(highest := MEASURES[measure].range[1]):
+        scores[is_same] = highest  # a term that both lists name is matched, whatever is known of it
+    best = best_columns(scores, ties, min(k, len(b)))
+    scores, is_same = (np.take_along_axis(each, best, 1) for each in (scores, is_same))
+    return b[best], np.where(best < 0, np.nan, scores), is_same & (best >= 0)
+
+
+def _are_same(scope: Scope, a: Array, b: Array) -> Array:
+    """For each of `a` (rows) and `b`: whether they are one word, and not two articles."""
+    numbers = scope.words.take(np.concatenate([a, b])).dictionary_encode().indices.to_numpy()
+    same = numbers[: len(a), None] == numbers[len(a) :]
+    rows, columns = np.nonzero(same)
+    pairs = zip(scope.articles(a[rows]), scope.articles(b[columns]), strict=True)
+    same[rows, columns] = [one == other or not (one and other) for one, other in pairs]
+    return same

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
 import duckdb
 
 from wordtide.errors import UsageError, WordtideError, did_you_mean
-from wordtide.measures import MEASURES
 from wordtide.system.atomic import unique_name
 from wordtide.system.limits import address_limit, threads_within
 from wordtide.system.temporary import TemporaryFolder, remove_with
@@ -19,10 +18,14 @@ from wordtide.terms.words import Language
 from wordtide.text import literal, quoted
 from wordtide.warehouse import sql
 from wordtide.warehouse.builds import current_build, record_of
-from wordtide.warehouse.folder import DATABASE, DEFAULT_WAREHOUSE, WAREHOUSE_VARIABLE, Warehouse
-
-if TYPE_CHECKING:
-    from wordtide.queries.workshop import Workshop
+from wordtide.warehouse.folder import (
+    DATABASE,
+    DEFAULT_WAREHOUSE,
+    FORMAT_VERSION,
+    WAREHOUSE_VARIABLE,
+    Warehouse,
+)
+from wordtide.warehouse.migrations import MIGRATIONS
 
 
 class Answer(NamedTuple):
@@ -31,11 +34,6 @@ class Answer(NamedTuple):
     columns: list[str]
     rows: list[tuple[Any, ...]]
     note: str | None = None
-
-
-class Measure(NamedTuple):
-    reason: str | None  # why it is not built
-    stored_neighbours: int
 
 
 @contextmanager
@@ -70,25 +68,11 @@ class Published:
             cause = str(error).partition("\n")[0]
             advice = "If a client has it open for writing, reopen it there read-only"
             raise WordtideError(f"{cause}\n{advice}; if not, run `wordtide score`.") from None
-        if record_of(folder).get("format", 1) == 1:
-            self._alias_format_1()
+        self.record = record_of(folder)
+        if migration := MIGRATIONS.get(self.record.get("format", FORMAT_VERSION)):
+            self.connection.execute(sql.filled(migration.views))
         self.folders: WeakSet[TemporaryFolder] = WeakSet()
-
-    def _alias_format_1(self) -> None:
-        """Give what it keeps in the schema `internal` the names that it has now."""
-        where = "where database_name = 'wordtide' and schema_name = 'internal'"
-        tables = self.answer(f"select table_name from duckdb_tables() {where}").rows
-        macros = self.answer(
-            f"select function_name, parameters from duckdb_functions() {where}"
-        ).rows
-        calls = [f"{name}({', '.join(parameters)})" for name, parameters in macros]
-        aliases = [
-            f"attach ':memory:' as {sql.INTERNAL}",
-            *(f"create view {sql.INTERNAL}.{t} as from wordtide.internal.{t}" for (t,) in tables),
-            *(f"create macro {sql.INTERNAL}.{c} as wordtide.internal.{c}" for c in calls),
-        ]
-        if tables:
-            self.connection.execute("; ".join(aliases))
+        self.loaded: Any = None  # kept here by queries/scope.py
 
     def temporary_folder(self) -> TemporaryFolder:
         """It lasts as long as it is referred to, and until `close` at most."""
@@ -104,9 +88,12 @@ class Published:
         result = self.connection.execute(query)
         return Answer([column[0] for column in result.description], result.fetchall())
 
-    def row(self, query: str) -> dict[str, Any]:
+    def records(self, query: str) -> list[dict[str, Any]]:
         columns, rows, _ = self.answer(query)
-        return dict(zip(columns, rows[0], strict=True))
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def row(self, query: str) -> dict[str, Any]:
+        return self.records(query)[0]
 
     @cached_property
     def facts(self) -> dict[str, Any]:
@@ -117,20 +104,20 @@ class Published:
         return Language(self.facts.get("language", "en"), self.facts["wiki"] or "en")
 
     @cached_property
-    def measures(self) -> dict[str, Measure]:
-        found = self.connection.execute("select measure, reason, stored_neighbours from measures")
-        return {name: Measure(*rest) for name, *rest in found.fetchall()}
+    def measures(self) -> dict[str, dict[str, Any]]:
+        found = self.records("select * exclude (random_scores) from measures")
+        return {row["measure"]: row for row in found}
 
     @property
     def built(self) -> list[str]:
-        return [name for name, measure in self.measures.items() if measure.reason is None]
+        return [name for name, measure in self.measures.items() if measure["reason"] is None]
 
     def measure_named(self, name: str | None) -> str:
         """A measure that this build has. None is the default one."""
         name = name.lower() if name else self.facts["default_measure"]
-        if name not in MEASURES:
-            raise UsageError(f"There is no measure {name}.{did_you_mean(name, MEASURES)}")
-        if reason := self.measures[name].reason:
+        if name not in self.measures:
+            raise UsageError(f"There is no measure {name}.{did_you_mean(name, self.measures)}")
+        if reason := self.measures[name]["reason"]:
             raise WordtideError(f"This build has no {name}: {reason}.")
         return name
 
@@ -152,9 +139,3 @@ class Published:
         remove_with(self, spill)  # DuckDB makes it at need, and removes it unless it is interrupted
         self.connection.execute(f"set temp_directory = {quoted(str(spill))}")
         return self.connection
-
-    @cached_property
-    def workshop(self) -> "Workshop":
-        from wordtide.queries.workshop import Workshop
-
-        return Workshop(self.warehouse, self.folder)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from wordtide.build.lexicon import TOP, typed_term, vocabulary_files
 from wordtide.errors import WordtideError, did_you_mean
 from wordtide.inputs.vocabulary import Term, read_vocabulary
 from wordtide.queries.published import Published
-from wordtide.scoring.lexicon import TOP, typed_term, vocabulary_files
 
 TermList = str | Path | Sequence[str]
 

@@ -6,7 +6,6 @@ module's kernels are kept in a folder that is named for all the source that they
 
 import hashlib
 import os
-import re
 import shutil
 import tempfile
 import threading
@@ -19,9 +18,8 @@ from typing import Any
 import numba
 from numba import config
 
-from wordtide.system.version import PACKAGE
+from wordtide.system.version import PACKAGE, version_of
 
-_IMPORT = re.compile(rf"^from {PACKAGE.name}([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 _CHOOSING_FOLDER = threading.RLock()
 
 
@@ -42,8 +40,8 @@ def compiled(*signature: Any, **options: Any) -> Callable[[Any], Any]:
 
 @cache
 def _folder(module: Path) -> Path | None:
-    name = f"{module.stem}-{_digest(os.fsencode(module))}"
-    version = _digest(b"".join(file.read_bytes() for file in sorted(_sources(module, set()))))
+    name = f"{module.stem}-{hashlib.sha256(os.fsencode(module)).hexdigest()[:12]}"
+    version = version_of(module)[:12]
     for home in _homes():
         with suppress(OSError):
             (folder := home / f"{name}-{version}").mkdir(parents=True, exist_ok=True)
@@ -66,18 +64,3 @@ def _homes() -> Iterator[Path]:
         # What is kept there gets run, so nobody else may have put it there.
         if own.lstat().st_uid == os.getuid() and not own.lstat().st_mode & 0o022:
             yield own
-
-
-def _sources(module: Path, found: set[Path]) -> set[Path]:
-    """A module, and those of the package that it imports, however indirectly."""
-    if module not in found and module.is_file():
-        found.add(module)
-        for dotted, names in _IMPORT.findall(module.read_text(encoding="utf-8")):
-            parent = PACKAGE.joinpath(*dotted.split("."))
-            for path in (parent, *(parent / name for name in re.findall(r"\w+", names))):
-                _sources(path.with_suffix(".py"), found)
-    return found
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:12]

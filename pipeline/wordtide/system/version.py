@@ -1,21 +1,35 @@
 """Telling whether stored results come from the code that is running."""
 
 import hashlib
+import re
+import sys
 import unicodedata
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
+_IMPORT = re.compile(rb"^ *from wordtide([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 @cache
-def code_version() -> str:
-    """Changes with wordtide's own code, and with the libraries that say what a word is."""
-    import Stemmer
+def version_of(*files: Path) -> str:
+    """Changes with these modules, and with what they import of wordtide, however indirectly."""
+    reached, waiting = set(files), list(files)
+    while waiting:
+        new = _read(waiting.pop())[1] - reached
+        reached |= new
+        waiting += new
+    return hashlib.sha256(b"".join(sorted(_read(file)[0] for file in reached))).hexdigest()
 
-    files = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.tsv")])
-    libraries = f"{unicodedata.unidata_version} {Stemmer.version()}".encode()
-    return hashlib.sha256(b"".join([libraries, *map(Path.read_bytes, files)])).hexdigest()
+
+def version_behind(code: object) -> str:
+    """`version_of` the module that defines a function or a class. A notebook has none."""
+    file = getattr(sys.modules[code.__module__], "__file__", None)
+    return version_of(Path(file)) if file else ""
+
+
+def code_version() -> str:
+    return version_of(*PACKAGE.rglob("*.py"))
 
 
 @cache
@@ -23,4 +37,24 @@ def reader_version() -> str:
     """Changes with whatever could find a dump damaged."""
     from importlib.metadata import version
 
-    return " ".join([code_version()[:12], *map(version, ("isal", "indexed_bzip2"))])
+    code = version_of(PACKAGE / "ingest" / "task.py")
+    return " ".join([code[:12], *map(version, ("isal", "indexed_bzip2"))])
+
+
+@cache
+def _read(file: Path) -> tuple[bytes, set[Path]]:
+    """A module's digest, and the files that it imports or reads."""
+    text = file.read_bytes()
+    used = {file.with_name(name.decode()) for name in re.findall(rb'"(\w+\.tsv)"', text)}
+    for dotted, names in _IMPORT.findall(text):
+        parent = PACKAGE.joinpath(*dotted.decode().split("."))
+        modules = [parent, *(parent / name for name in re.findall(r"\w+", names.decode()))]
+        used |= {module.with_suffix(".py") for module in modules}
+    # These two say what a word is.
+    if b"\nimport unicodedata" in text:
+        text += unicodedata.unidata_version.encode()
+    if b"\nimport Stemmer" in text:
+        import Stemmer
+
+        text += Stemmer.version().encode()
+    return hashlib.sha256(text).digest(), set(filter(Path.is_file, used))

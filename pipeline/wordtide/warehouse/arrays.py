@@ -3,6 +3,7 @@
 import mmap
 import os
 import shutil
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,9 +52,62 @@ def link_folder(source: Path, target: Path) -> None:
     shutil.copytree(source, target, copy_function=link)
 
 
+class Rows(ABC):
+    """A row of numbers, such as counts or a vector, for some of a list of terms."""
+
+    @property
+    @abstractmethod
+    def has(self) -> Mask:
+        """Which terms may have a row. Where rows are worked out on demand, `found` decides."""
+
+    @property
+    @abstractmethod
+    def width(self) -> int: ...
+
+    @abstractmethod
+    def found(self, ids: Array) -> tuple[Mask, Array]:
+        """Which of these terms have a row, and just those rows."""
+
+    def take(self, ids: Array) -> Array:
+        """A copy of these terms' rows, with zeros for a term that has none."""
+        has, rows = self.found(ids)
+        taken = np.zeros((len(ids), rows.shape[1]), rows.dtype)
+        taken[has] = rows
+        return taken
+
+    def holds(self, ids: Array) -> Mask:
+        return self.has[ids]
+
+    def runs(self, cells: int = CHUNK_CELLS) -> Iterator[Array]:
+        return chunks(len(self.has), self.width, cells)
+
+    def __add__(self, other: Any) -> "Rows":
+        """Both lists, end to end. Only stored rows can be joined."""
+        return NotImplemented
+
+
 @dataclass(frozen=True)
-class Rows:
-    """A row of numbers for some of a list of terms. Terms without one take no space.
+class PickedRows(Rows):
+    """The rows of some terms of a longer list, in any order."""
+
+    rows: Rows
+    ids: Array
+
+    @cached_property
+    def has(self) -> Mask:
+        return self.rows.has[self.ids]
+
+    @property
+    def width(self) -> int:
+        return self.rows.width
+
+    def found(self, ids: Array) -> tuple[Mask, Array]:
+        return self.rows.found(self.ids[ids])
+
+
+@dataclass(frozen=True)
+class StoredRows(Rows):
+    """Rows on disk. Terms without one take no space.
 
     Each folder serves one stretch of the list. It holds `rows.bin`, the rows end to end;
     `shape.npy`, an empty array of their type and width; and `has.npy`, which terms have one.
@@ -61,17 +115,14 @@ class Rows:
 
     folders: tuple[Path, ...]
 
-    def __add__(self, other: "Rows") -> "Rows":
-        return Rows(self.folders + other.folders)
+    def __add__(self, other: "StoredRows") -> "StoredRows":
+        return StoredRows(self.folders + other.folders)
 
-    def __reduce__(self) -> tuple[type["Rows"], tuple[tuple[Path, ...]]]:
-        return Rows, (self.folders,)
-
-    def __len__(self) -> int:
-        return len(self.has)
+    def __reduce__(self) -> tuple[type["StoredRows"], tuple[tuple[Path, ...]]]:
+        return StoredRows, (self.folders,)
 
     @classmethod
-    def write(cls, folder: Path, runs: Iterable[tuple[Mask, Array]]) -> "Rows":
+    def write(cls, folder: Path, runs: Iterable[tuple[Mask, Array]]) -> "StoredRows":
         """Each run says which of the next terms have a row, and holds just those rows."""
         folder.mkdir(exist_ok=True)
         masks = []
@@ -83,24 +134,24 @@ class Rows:
         return cls((folder,))
 
     @cached_property
-    def _parts(self) -> list[tuple[Mask, int, Array]]:
+    def _stretches(self) -> list[tuple[Mask, int, Array]]:
         """For each folder: which terms have a row, how many do, and an empty array of such rows."""
         loaded = [(np.load(f / "has.npy"), np.load(f / "shape.npy")) for f in self.folders]
         return [(has, int(has.sum()), empty) for has, empty in loaded]
 
-    def _mapped(self, part: int) -> Array:
+    def _mapped(self, stretch: int) -> Array:
         """Mapped anew for each use, so that neither open files nor resident pages pile up."""
-        _, count, empty = self._parts[part]
+        _, count, empty = self._stretches[stretch]
         if 0 in (shape := (count, empty.shape[1])):
             return np.zeros(shape, empty.dtype)
-        with (self.folders[part] / "rows.bin").open("rb") as file:
+        with (self.folders[stretch] / "rows.bin").open("rb") as file:
             return np.ndarray(
                 shape, empty.dtype, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             )
 
     @cached_property
     def has(self) -> Mask:
-        return np.concatenate([has for has, _, _ in self._parts])
+        return np.concatenate([has for has, _, _ in self._stretches])
 
     @cached_property
     def _places(self) -> Array:
@@ -108,7 +159,7 @@ class Rows:
 
     @property
     def width(self) -> int:
-        return self._parts[0][2].shape[1]
+        return self._stretches[0][2].shape[1]
 
     @property
     def present(self) -> Array:
@@ -117,30 +168,29 @@ class Rows:
         return self._mapped(0)
 
     def take(self, ids: Array) -> Array:
-        """A copy of these terms' rows, with zeros for a term that has none."""
         places = self._places[ids]
-        dtype = np.result_type(*(empty for _, _, empty in self._parts))
+        dtype = np.result_type(*(empty for _, _, empty in self._stretches))
         taken = np.zeros((len(ids), self.width), dtype)
-        for part, (_, count, _) in enumerate(self._parts):
+        for stretch, (_, count, _) in enumerate(self._stretches):
             inside = (places >= 0) & (places < count)
             if inside.all():
-                return self._mapped(part)[places].astype(dtype, copy=False)
+                return self._mapped(stretch)[places].astype(dtype, copy=False)
             if inside.any():
-                taken[inside] = self._mapped(part)[places[inside]]
+                taken[inside] = self._mapped(stretch)[places[inside]]
             places = places - count
         return taken
 
     def found(self, ids: Array) -> tuple[Mask, Array]:
-        """Which of these terms have a row, and just those rows."""
         has = self.has[ids]
         return has, self.take(ids[has])
 
-    def gathered(self, ids: Array, scratch: Path, memory: int) -> Array:
-        """`take`, by way of a file if the copy would not fit in `memory`."""
-        if len(ids) * self.width * 4 <= memory:
-            return self.take(ids)
-        runs = (self.found(ids[run]) for run in chunks(len(ids), self.width))
-        return Rows.write(scratch / unique_name(), runs).present
+
+def gathered(rows: Rows, ids: Array, scratch: Path, memory: int) -> Array:
+    """`rows.take(ids)`, by way of a file if the copy would not fit in `memory`."""
+    if len(ids) * rows.width * 4 <= memory:
+        return rows.take(ids)
+    runs = (rows.found(ids[run]) for run in chunks(len(ids), rows.width))
+    return StoredRows.write(scratch / unique_name(), runs).present
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from wordtide.measures import DESCRIPTIONS
+from wordtide.measures import MEASURES
 from wordtide.text import identifier, quoted
 from wordtide.warehouse import sql
 
@@ -38,7 +38,8 @@ def defined_in(file: str) -> tuple[str, str]:
 
 
 def column_texts(file: str) -> dict[str, str]:
-    return DESCRIPTIONS | header_of("columns").columns | header_of(file).columns
+    descriptions = {name: measure.description for name, measure in MEASURES.items()}
+    return descriptions | header_of("columns").columns | header_of(file).columns
 
 
 def comment_on(connection: sql.Connection, file: str) -> None:

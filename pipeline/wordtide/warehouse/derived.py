@@ -1,42 +1,57 @@
-"""Derived files: each is the output of one step, keyed by its arguments, its SQL and the code.
+"""Derived files: each is the output of one step, keyed by its arguments, its SQL and its code.
 
-A step is a module-level function `step(work, *arguments)` that fills `work.out`. It sees nothing
-but its arguments, so its folder can be reused whenever they recur. That alone makes a rebuild
-cost what changed, and lets an interrupted one resume.
+A step is a module-level function `step(work, *arguments)` that fills `work.out`, or returns a small
+value. It sees nothing but its arguments, so its folder can be reused whenever they recur. That
+alone makes a rebuild cost what changed, and lets an interrupted one resume.
+
+A relative path among the arguments is a staged file, whose name changes with its content.
 """
 
 import dataclasses
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import as_completed
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
+import duckdb
 import numpy as np
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from wordtide.system.atomic import move_into_place, unique_name
 from wordtide.system.progress import Progress
-from wordtide.system.version import code_version
+from wordtide.system.version import version_behind
 from wordtide.system.workers import Workers
-from wordtide.text import Sql
 from wordtide.warehouse import sql
-from wordtide.warehouse.folder import staged_path
+from wordtide.warehouse.cluster import threads_for, working_memory
+from wordtide.warehouse.folder import Warehouse, staged_path
+from wordtide.warehouse.sql import Query
 from wordtide.warehouse.stamps import is_intact, seal
 
-Step = Callable[..., None]
+Step = Callable[..., object]
 AnyStep = TypeVar("AnyStep", bound=Step)
-_STEPS: dict[Step, tuple[str, tuple[str, ...]]] = {}
+_VALUE = "value.json"
+_ROWS = "rows.parquet"
+
+
+class Naming(NamedTuple):
+    label: str  # in the log
+    folder: str
+    sql_files: tuple[str, ...] = ()
+
+
+_NAMINGS: dict[Step, Naming] = {}
 
 
 def step(label: str, *sql_files: str) -> Callable[[AnyStep], AnyStep]:
-    """Declare a step: what to call it in the log, and the SQL files that it runs."""
+    """Declare a step: what to call it in the log, and the SQL files that it chooses itself."""
 
     def declare(function: AnyStep) -> AnyStep:
-        _STEPS[function] = (label, sql_files)
+        _NAMINGS[function] = Naming(label, function.__name__.strip("_"), sql_files)
         return function
 
     return declare
@@ -52,130 +67,149 @@ class Work:
     memory: int
     threads: int
 
-    def connect(self, **relations: object) -> sql.Connection:
-        """DuckDB, with these Arrow tables under their names."""
-        connection = sql.connect(self.memory, self.threads, self.scratch / unique_name())
-        for name, relation in relations.items():
-            connection.register(name, relation)
-        return connection
+    def connect(self) -> sql.Connection:
+        return sql.connect(self.memory, self.threads, self.scratch / unique_name())
 
-    def staged(self, files: Iterable[str | Path]) -> Sql:
-        """Files named below the warehouse, or derived ones."""
-        return sql.parquet(staged_path(self.warehouse, file) for file in files)
+    def locate(self, file: Path) -> Path:
+        return staged_path(self.warehouse, file)
+
+    @contextmanager
+    def run(self, query: Query) -> Iterator[duckdb.DuckDBPyRelation]:
+        with self.connect() as connection:
+            yield connection.sql(query.text(connection, self.locate))
+
+    def save(self, query: Query, name: str = _ROWS) -> None:
+        with self.run(query) as rows:
+            rows.write_parquet(str(self.out / name), compression="lz4")
 
 
 def key_of(*values: object) -> str:
-    """A digest that does not change when the warehouse moves."""
-    text = json.dumps([code_version(), values], default=_plain)
-    return hashlib.sha256(text.encode()).hexdigest()[:20]
+    """A digest of values and of the code behind them. It stays when the warehouse moves."""
+    return hashlib.sha256(json.dumps(values, default=_plain).encode()).hexdigest()[:20]
 
 
-def method_key() -> str:
-    """Changes with the code and the SQL by which a term is scored."""
-    return key_of([sql.source(name) for name in (*sql.names("derive"), *sql.names("queries"))])
-
-
-def _plain(value: object) -> object:
+def _plain(value: Any) -> object:
     match value:
-        case Path():  # of a derived folder, or one below it: the names hold the keys
+        case Path() if value.is_absolute():  # a derived folder, or one below: names hold the keys
             return value.parts[-2:] if "-" not in value.name else value.name
         case np.ndarray():
             return hashlib.sha256(np.ascontiguousarray(value).tobytes()).hexdigest()
+        case pa.Table():
+            return [hashlib.sha256(batch.serialize()).hexdigest() for batch in value.to_batches()]
         case Workers():
             return None
+        case _ if callable(value):
+            return value.__qualname__, version_behind(value)
         case _ if hasattr(value, "identity"):
             return value.identity()
         case _ if dataclasses.is_dataclass(value):
-            return [getattr(value, field.name) for field in dataclasses.fields(value)]
+            return type(value), [getattr(value, field.name) for field in dataclasses.fields(value)]
     return str(value)
+
+
+def value_in(folder: Path) -> Any:
+    """What the step returned."""
+    return json.loads((folder / _VALUE).read_bytes())
 
 
 @dataclass
 class Derived:
     root: Path
-    scratch: Path
-    warehouse: Path
+    work: Work  # for a step that runs in this process
     workers: Workers
-    memory: int  # for a step that runs in this process
-    threads: int
     progress: Progress
+    is_kept: bool  # for later runs, and not just for one question
     used: set[Path] = dataclasses.field(default_factory=set)
     _intact: set[Path] = dataclasses.field(default_factory=set)
 
-    def get(self, step: Step, *arguments: object, group: str = "", seconds: float = 0) -> Path:
+    @classmethod
+    def of(
+        cls, warehouse: Warehouse, workers: Workers, progress: Progress, folder: Path | None = None
+    ) -> Self:
+        """The warehouse's own derived files, or temporary ones in `folder`."""
+        root, scratch = folder or warehouse.derived, folder or warehouse.scratch
+        resources = working_memory(warehouse), threads_for(warehouse)
+        work = Work(root, scratch, warehouse.root, *resources)
+        return cls(root, work, workers, progress, is_kept=folder is None)
+
+    def get(
+        self, step: Step, *arguments: object, naming: Naming | None = None, seconds: float = 0
+    ) -> Path:
         """The step's folder, made here and now unless it exists. `seconds` estimates the cost."""
-        target = self._target(step, arguments, group)
+        naming = naming or _NAMINGS[step]
+        target = self._target(step, arguments, naming)
         if not self._is_made(target):
-            with self.progress.step(_STEPS[step][0], estimate=seconds):
-                _make(step, arguments, self._work(target, self.memory, self.threads))
-            return_memory()
+            with self.progress.step(naming.label, estimate=seconds):
+                _make(step, arguments, dataclasses.replace(self.work, out=target), self.is_kept)
+            _return_memory()
         return target
 
     def map(
         self,
         step: Step,
         calls: Sequence[tuple[Any, ...]],
-        groups: Sequence[str] | None = None,
+        naming: Naming | None = None,
         seconds: float = 0,
     ) -> list[Path]:
         """`get` for many calls, as tasks on the workers."""
-        groups = groups or [""] * len(calls)
-        targets = [self._target(step, *pair) for pair in zip(calls, groups, strict=True)]
+        naming = naming or _NAMINGS[step]
+        targets = [self._target(step, call, naming) for call in calls]
         wanted = {t: call for t, call in zip(targets, calls, strict=True) if not self._is_made(t)}
         if not wanted:
             return targets
-        threads = self.threads if len(wanted) == 1 else 1
-        label, estimate = _STEPS[step][0], seconds * len(wanted) / len(calls)
-        with self.progress.step(label, len(wanted), estimate) as advance, one_blas_thread():
-            tasks = [
-                self.workers.executor.submit(
-                    _make, step, call, self._work(target, self.workers.task_memory, threads)
-                )
-                for target, call in wanted.items()
-            ]
-            try:
-                for task in as_completed(tasks):
-                    task.result()
-                    advance(1)
-            finally:
-                for task in tasks:
-                    task.cancel()
-        return_memory()
+        threads = self.work.threads if len(wanted) == 1 else 1
+        work = dataclasses.replace(self.work, memory=self.workers.task_memory, threads=threads)
+        tasks = (
+            (step, call, dataclasses.replace(work, out=target), self.is_kept)
+            for target, call in wanted.items()
+        )
+        estimate = seconds * len(wanted) / len(calls)
+        with self.progress.step(naming.label, len(wanted), estimate) as advance, one_blas_thread():
+            for _ in self.workers.completed(_make, tasks):
+                advance(1)
+        _return_memory()
         return targets
 
-    def groups(self) -> dict[str, list[Path]]:
-        """The existing folders that were made under each group."""
-        found: dict[str, list[Path]] = {}
-        for folder in filter(self._is_made, sorted(self.root.glob("*-*-*"))):
-            found.setdefault(folder.name.split("-")[1], []).append(folder)
-        return found
+    def query(self, label: str, query: Query) -> Path:
+        """The query's rows, as a Parquet file."""
+        return self.get(Work.save, query, naming=Naming(label, Path(query.name).name)) / _ROWS
+
+    def queries(self, label: str, queries: Sequence[Query]) -> list[Path]:
+        """`query` for many of one file, as tasks on the workers."""
+        naming = Naming(label, Path(queries[0].name).name if queries else "")
+        return [folder / _ROWS for folder in self.map(Work.save, [(q,) for q in queries], naming)]
+
+    def made_by(self, step: Step) -> list[Path]:
+        """The step's folders that exist, whatever its arguments were."""
+        return list(filter(self._is_made, sorted(self.root.glob(f"{_NAMINGS[step].folder}-*"))))
 
     def _is_made(self, target: Path) -> bool:
         """A damaged folder is thrown away, to be made again."""
         if target not in self._intact and target.exists():
-            if is_intact(target):
+            if not self.is_kept or is_intact(target):
                 self._intact.add(target)
             else:
                 self.progress.say(f"{target} is damaged, so it is made again.")
-                discard(target, self.scratch)
+                discard(target, self.work.scratch)
         return target in self._intact
 
-    def _target(self, step: Step, arguments: tuple[Any, ...], group: str) -> Path:
-        key = key_of(step.__module__, [sql.source(name) for name in _STEPS[step][1]], arguments)
-        target = self.root / "-".join(filter(None, (step.__name__.strip("_"), group, key)))
-        self.used.add(target)
+    def _target(self, step: Step, arguments: tuple[Any, ...], naming: Naming) -> Path:
+        key = key_of(step, [Query(name) for name in naming.sql_files], arguments)
+        self.used.add(target := self.root / f"{naming.folder}-{key}")
         return target
 
-    def _work(self, target: Path, memory: int, threads: int) -> Work:
-        return Work(target, self.scratch, self.warehouse, memory, threads)
 
-
-def _make(step: Step, arguments: tuple[Any, ...], work: Work) -> None:
+def _make(step: Step, arguments: tuple[Any, ...], work: Work, is_kept: bool) -> None:
     draft, scratch = (work.scratch / unique_name() for _ in range(2))
     draft.mkdir()
     scratch.mkdir()
-    step(dataclasses.replace(work, out=draft, scratch=scratch), *arguments)
+    value = step(dataclasses.replace(work, out=draft, scratch=scratch), *arguments)
+    if value is not None:
+        (draft / _VALUE).write_text(json.dumps(value))
     shutil.rmtree(scratch, ignore_errors=True)
+    if not is_kept:
+        draft.rename(work.out)
+        return
     seal(draft)
     try:
         move_into_place(draft, work.out)
@@ -184,10 +218,8 @@ def _make(step: Step, arguments: tuple[Any, ...], work: Work) -> None:
             raise
 
 
-def return_memory() -> None:
+def _return_memory() -> None:
     """Arrow and malloc keep what a step has freed, out of reach of the next step's libraries."""
-    import pyarrow as pa
-
     pa.default_memory_pool().release_unused()
     pa.system_memory_pool().release_unused()
 
@@ -198,10 +230,6 @@ def discard(folder: Path, scratch: Path) -> None:
     shutil.rmtree(doomed, ignore_errors=True)
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> Any:
     """While tasks fill the cores, BLAS must not start threads of its own."""
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1, "blas"):
-        yield
+    return threadpool_limits(1, "blas")

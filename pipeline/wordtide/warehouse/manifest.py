@@ -14,11 +14,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from wordtide.errors import WordtideError, despite_full_disk
 from wordtide.system.atomic import move_into_place, read_json, write_json, write_text
 from wordtide.system.version import reader_version
-from wordtide.terms.wikis import wiki_named
 from wordtide.warehouse.folder import REPLACED, Warehouse
+from wordtide.warehouse.migrations import receipt_of
 from wordtide.warehouse.stamps import Stamp
 
 RECEIPT = "receipt.json"
@@ -106,27 +108,22 @@ class Manifest:
         for receipt in sorted(folder / RECEIPT for folder, names in folders if RECEIPT in names):
             try:
                 text = receipt.read_text(encoding="utf-8")
-                unit = _unit_from(json.loads(text))
-            except (ValueError, KeyError, TypeError):
+                unit = msgspec.convert(receipt_of(json.loads(text)), Unit)
+            except (ValueError, KeyError, TypeError, msgspec.ValidationError):
                 self.unreadable.append(receipt)
             except FileNotFoundError:  # forgotten while a reader was listing
                 continue
             else:
                 self.units[unit.id], self._saved[unit.id] = unit, text
-        self.damaged = {
-            key: Damage(**_stamped(found)) for key, found in self._notes("damaged.json", {}).items()
-        }
-        self.copies = {
-            key: [Copy(**_stamped(copy)) for copy in found]
-            for key, found in self._notes("copies.json", {}).items()
-        }
-        self.forgotten: list[str] = self._notes("forgotten.json", [])
+        self.damaged: dict[str, Damage] = self._notes("damaged.json", dict[str, Damage])
+        self.copies: dict[str, list[Copy]] = self._notes("copies.json", dict[str, list[Copy]])
+        self.forgotten: list[str] = self._notes("forgotten.json", list[str])
         self._half_forgotten = [folder for folder, names in folders if _FORGOTTEN_RECEIPT in names]
 
-    def _notes(self, name: str, default: Any) -> Any:
+    def _notes(self, name: str, kind: Any) -> Any:
         try:
-            return read_json(self.root / name, default)
-        except ValueError:
+            return msgspec.convert(read_json(self.root / name, kind()), kind)
+        except (ValueError, msgspec.ValidationError):
             raise WordtideError(f"{self.root / name} is damaged. Delete it and retry.") from None
 
     @classmethod
@@ -144,8 +141,17 @@ class Manifest:
         units = [unit for unit in self.of_kind("wiki") if unit.facts["table"] == table]
         return max(units, key=lambda unit: unit.facts["dumped"], default=None)
 
+    def wiki_tables(self) -> dict[str, Unit]:
+        """The newest dump of each MediaWiki table."""
+        units = sorted(self.of_kind("wiki"), key=lambda u: (u.facts["table"], u.facts["dumped"]))
+        return {unit.facts["table"]: unit for unit in units}
+
     def parquet(self, unit: Unit) -> Path:
         return self.root / unit.id / f"{unit.stamp.checksum}.parquet"
+
+    def name_of(self, unit: Unit) -> Path:
+        """Its Parquet file below the warehouse, as steps and builds know it."""
+        return self.parquet(unit).relative_to(self.root.parent)
 
     def is_whole(self, unit: Unit) -> bool:
         return unit.stamp.matches(self.parquet(unit))
@@ -275,21 +281,3 @@ def start_real_data(warehouse: Warehouse) -> None:
     if not (warehouse.staged / _NOTICE).exists():
         write_text(warehouse.staged / _NOTICE, _NOTICE_TEXT)
     shutil.rmtree(warehouse.sample, ignore_errors=True)
-
-
-def _stamped(found: dict[str, Any]) -> dict[str, Any]:
-    return found | {"stamp": Stamp(**found["stamp"])}
-
-
-def _unit_from(found: dict[str, Any]) -> Unit:
-    # Format 1 did not count lines apart from their fates, and took a wiki's code as it was typed.
-    dumps = [
-        StagedDump(**{"lines": dump["kept"] + dump["filtered"] + dump["rejected"]} | _stamped(dump))
-        for dump in found["dumps"]
-    ]
-    if "wiki" in (facts := found["facts"]):
-        facts["wiki"] = wiki_named(facts["wiki"])
-    # So views in which it found nothing may have been read under a wrong code, and count for none.
-    if found["kind"] == "views" and "capitals" not in facts and not any(d.kept for d in dumps):
-        facts["wiki"] = ""
-    return Unit(**{**_stamped(found), "dumps": dumps})

@@ -1,10 +1,12 @@
 """Reading and filling the files in sql/, and opening DuckDB to run them."""
 
 import glob
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import duckdb
 
@@ -39,9 +41,56 @@ def filled(name: str, /, **values: object) -> Sql:
     )
 
 
-def nested(name: str, /, **values: object) -> Sql:
-    """`filled`, as a subquery."""
-    return Sql(f"(\n{filled(name, **values)}\n)")
+class Query:
+    """A file of sql/, and what fills it in.
+
+    A value is a literal or a relation. A relation is a Query, the path of a Parquet file, a list of
+    either, or an Arrow table.
+    """
+
+    def __init__(self, name: str, /, **values: object) -> None:
+        self.name, self.values = name, values
+
+    def identity(self) -> object:
+        return _after_macros(self.name, source), self.values
+
+    def text(self, connection: Connection, locate: Callable[[Path], Path] = Path) -> Sql:
+        """Its SQL, for which the connection is given the tables and internal macros."""
+        values = {
+            name: relation(connection, f"{self.name}/{name}", value, locate)
+            for name, value in self.values.items()
+        }
+        *macros, own = _after_macros(self.name, lambda name: filled(name, **values))
+        if INTERNAL in own:
+            connection.execute(";\n".join([f"create schema if not exists {INTERNAL}", *macros]))
+        return Sql(own)
+
+    def on(self, connection: Connection) -> duckdb.DuckDBPyRelation:
+        return connection.sql(self.text(connection))
+
+
+def relation(
+    connection: Connection, name: str, value: Any, locate: Callable[[Path], Path] = Path
+) -> object:
+    """A relation as SQL, and any other value as it is. An Arrow table goes by `name`."""
+    listed = value if isinstance(value, list) and value else [value]
+    if isinstance(listed[0], Query):
+        texts = (f"(\n{query.text(connection, locate)}\n)" for query in listed)
+        return Sql(f"({' union all '.join(texts)})")
+    if isinstance(listed[0], Path):
+        return parquet(map(locate, listed))
+    if hasattr(value, "schema"):
+        connection.register(name, value)
+        return identifier(name)
+    return value
+
+
+def _after_macros(name: str, text_of: Callable[[str], str]) -> list[str]:
+    """The text of the internal macros that a file calls, callees first, and then its own."""
+    own = text_of(name)
+    called = {f"macros/{m}" for m in re.findall(r'internal"?\.(\w+)\(', own)}
+    files = sorted(macro for macro in called - {name} if (SQL_DIR / f"{macro}.sql").exists())
+    return [*dict.fromkeys(text for file in files for text in _after_macros(file, text_of)), own]
 
 
 def parquet(paths: Iterable[Path]) -> Sql:
@@ -50,8 +99,8 @@ def parquet(paths: Iterable[Path]) -> Sql:
     return Sql(f"read_parquet({files}, hive_partitioning = false)")
 
 
-def connect(memory: int, threads: int, spill: Path) -> Connection:
-    """A private in-memory database that spills to disk past `memory` bytes."""
+def connect(memory: int, threads: int, spill: Path | str) -> Connection:
+    """A private in-memory database that spills to disk past `memory` bytes, unless it is ""."""
     connection = duckdb.connect(
         config={
             **OFFLINE,
@@ -64,15 +113,6 @@ def connect(memory: int, threads: int, spill: Path) -> Connection:
     # Lets a join on a few thousand terms skip the row groups of a sorted file.
     connection.execute("set dynamic_or_filter_threshold = 2000")
     return connection
-
-
-def define(connection: Connection, name: str, /, **values: object) -> None:
-    """Run a file that creates a table, view or macro."""
-    connection.execute(f"create schema if not exists {INTERNAL}").execute(filled(name, **values))
-
-
-def copy_to(connection: Connection, query: str, target: Path) -> None:
-    connection.sql(query).write_parquet(str(target), compression="lz4")
 
 
 def no_rows(**types: str) -> Sql:

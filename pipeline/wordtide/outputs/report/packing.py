@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from wordtide.queries.published import Published
 from wordtide.text import printable
 from wordtide.warehouse.arrays import Array
 
@@ -20,11 +19,6 @@ def packed(values: Array, kind: str) -> dict[str, str]:
     numbers = np.ascontiguousarray(values, np.dtype(kind).newbyteorder("<")).reshape(-1, 1)
     deflated = zlib.compress(numbers.view(np.uint8).T.tobytes(), 2)
     return {"kind": kind, "bytes": base64.b64encode(deflated).decode()}
-
-
-def records(build: Published, query: str) -> list[Record]:
-    columns, rows, _ = build.answer(query)
-    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def script_json(value: Any) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from wordtide.inputs.layout import Layout
-from wordtide.outputs.report.packing import Record, records, script_json
+from wordtide.outputs.report.packing import Record, script_json
 from wordtide.outputs.report.scores import scores_of
 from wordtide.outputs.report.series import series_of
 from wordtide.outputs.report.terms import Choice, choose_terms
@@ -55,16 +55,15 @@ def write_report(
 def _coverage(build: Published) -> Record:
     days = "select day, source, hours, is_usable, reason, is_in_window from days order by day"
     return {
-        "years": records(build, "select year, is_in_window from years order by year"),
-        "shards": records(build, "from shards order by n"),
+        "years": build.records("select year, is_in_window from years order by year"),
+        "shards": build.records("from shards order by n"),
         "days": build.answer(days).rows,
-        "kinds": records(build, sql.filled("report/file_kinds")),
-        "rejects": records(
-            build,
+        "kinds": build.records(sql.filled("report/file_kinds")),
+        "rejects": build.records(
             "select name, lines, rejected, rejected_samples from files where rejected > 0 "
             f"order by rejected desc, name limit {FILES_WITH_SAMPLES}",
         ),
-        "unbuilt": records(build, "select measure, reason from measures where not is_built"),
+        "unbuilt": build.records("select measure, reason from measures where not is_built"),
     }
 
 

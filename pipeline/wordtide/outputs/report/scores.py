@@ -10,10 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordtide.measures import BIGRAM_MEASURES, DESCRIPTIONS
+from wordtide.kernels.selection import best_columns
+from wordtide.measures import MEASURES
 from wordtide.outputs.report.packing import Record, packed
 from wordtide.outputs.report.terms import Terms
 from wordtide.queries.published import Published
+from wordtide.sources.catalogue import signals_of
 from wordtide.text import Sql, literal
 from wordtide.warehouse import sql
 from wordtide.warehouse.arrays import Array
@@ -31,17 +33,17 @@ def scores_of(build: Published, terms: Terms) -> Record:
     measures, opening = [], terms.opening
     for measure, scores in _matrices(build, terms):
         ranked = np.where(is_inflection, np.nan, scores)
-        if measure in BIGRAM_MEASURES and measure != "pmi":
+        if MEASURES[measure].zero_is_unseen:
             ranked[ranked == 0] = np.nan  # never side by side, so no neighbour
-        ties = _side_by_side(build, len(scores)) if measure == "cooccurrence" else None
-        nearest = nearest_of(ranked, ties, NEIGHBOURS)
+        ties = _side_by_side(build, len(scores)) if MEASURES[measure].is_by_period else None
+        nearest = best_columns(ranked, ties, NEIGHBOURS)
         if opening is None and measure == build.facts["default_measure"]:
             opening = _best_company(scores, nearest)
         pairs = pairs_among(nearest)
         measures.append(
             {
                 "name": measure,
-                "description": DESCRIPTIONS[measure],
+                "description": MEASURES[measure].description,
                 "reasons": _reason_columns(measure),
                 "nearest": packed(nearest, "int16"),
                 "pair_steps": packed(np.diff(pairs, prepend=0), "int32"),
@@ -51,20 +53,6 @@ def scores_of(build: Published, terms: Terms) -> Record:
         )
     sizes = {"neighbours": NEIGHBOURS, "lexicon_neighbours": LEXICON_NEIGHBOURS}
     return {"measures": measures, "lexicon_names": names, "opening": opening or 0, **sizes}
-
-
-def nearest_of(scores: Array, ties: Array | None, k: int) -> Array:
-    """Each row's k best columns, padded with -1. Equal scores go by higher `ties`, then column."""
-    losses = np.where(np.isnan(scores), np.inf, -scores)
-    last = min(k, len(scores)) - 1
-    limits = np.partition(losses, last, axis=1)[:, [last]]
-    rows, columns = np.nonzero((losses <= limits) & (losses < np.inf))
-    tie_key = columns if ties is None else -ties[rows, columns]
-    columns = columns[np.lexsort((columns, tie_key, losses[rows, columns], rows))]
-    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    nearest, is_kept = np.full((len(scores), k), -1), ranks < k
-    nearest[rows[is_kept], ranks[is_kept]] = columns[is_kept]
-    return nearest
 
 
 def pairs_among(nearest: Array) -> Array:
@@ -78,11 +66,8 @@ def pairs_among(nearest: Array) -> Array:
 
 def _reason_columns(measure: str) -> list[str]:
     """The columns of report/terms that can say why a term has no score."""
-    if measure in BIGRAM_MEASURES:
-        return ["bigrams_reason"]
-    sources = [source for source in ("books", "context", "views") if measure.endswith(source)]
-    sources = ["views"] if measure == "twsr_senses" else sources or ["books", "views"]
-    return [f"{source}_reason" for source in sources]
+    reasons = dict.fromkeys(signal.reason for signal in signals_of(MEASURES[measure]))
+    return list(reasons) or ["bigrams_reason"]
 
 
 def _rounded(scores: Array) -> Array:

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from wordtide.errors import UsageError, WordtideError, did_you_mean
 from wordtide.outputs.report import DEFAULT_TERMS
-from wordtide.outputs.report.packing import Record, records
+from wordtide.outputs.report.packing import Record
 from wordtide.queries.published import Published
 from wordtide.warehouse import sql
 
@@ -43,7 +43,7 @@ def choose_terms(build: Published, choice: Choice) -> Terms | None:
     """None if the build has no vocabulary. SQL then finds the terms in report_terms."""
     if (name := _vocabulary(build, choice)) is None:
         return None
-    rows = records(build, sql.filled("report/terms", vocabulary=name))
+    rows = build.records(sql.filled("report/terms", vocabulary=name))
     opening = None if choice.word is None else build.language.word_of(choice.word)
     if opening is not None and all(row["word"] != opening for row in rows):
         raise WordtideError(

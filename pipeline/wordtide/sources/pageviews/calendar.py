@@ -9,6 +9,10 @@ from datetime import date
 from itertools import pairwise
 from statistics import median
 
+import numpy as np
+
+from wordtide.timeline import Junction, Timeline
+from wordtide.warehouse.arrays import Array
 from wordtide.warehouse.manifest import Unit
 
 # By unit and ISO date, the views of the articles, as derive/day_traffic counts them.
@@ -82,20 +86,6 @@ class Day:
     @property
     def scale(self) -> float:
         return 24 / self.hours
-
-
-@dataclass
-class Junction:
-    """Where a regime meets one already levelled. The lists hold places among the used days.
-
-    Without any, every article takes the whole wiki's step.
-    """
-
-    regime: int
-    meets: int
-    own: list[int]
-    others: list[int]
-    step: float  # the other's traffic over its own
 
 
 def choose_days(
@@ -255,8 +245,17 @@ def _collapsed(drop: float) -> str:
     return f"total traffic collapsed to {math.exp(-drop):.0%} of the days nearby"
 
 
-def junctions(used: Sequence[Day]) -> list[Junction]:
+def timeline_of(days: Sequence[Day]) -> Timeline:
+    points = [date.fromisoformat(day.day).toordinal() for day in days]
+    exposures, is_in_window = [1 / day.scale for day in days], [day.is_in_window for day in days]
+    regimes = [day.regime if day.is_used else None for day in days]
+    return Timeline("day", points, exposures, is_in_window, regimes, junctions(days))
+
+
+def junctions(days: Sequence[Day]) -> list[Junction]:
     """How to bring each regime to the level of the first, nearest regime first."""
+    columns = [column for column, day in enumerate(days) if day.is_used]
+    used = [days[column] for column in columns]
     places: dict[int, list[int]] = defaultdict(list)
     for place, day in enumerate(used):
         places[day.regime].append(place)
@@ -279,18 +278,14 @@ def junctions(used: Sequence[Day]) -> list[Junction]:
         one, other = used[own[0]], used[others[0]]
         if (one.source, one.has_mobile) == (other.source, other.has_mobile):
             own = others = []  # new rules for robots change less than an article's own news does
+        own, others = ([columns[place] for place in side] for side in (own, others))
         found.append(Junction(regime, meets, own, others, math.exp(step) if is_clear else 1.0))
         levelled += places.pop(regime)
     return found
 
 
-def _gaps(places: list[int], count: int) -> list[int]:
+def _gaps(places: list[int], count: int) -> Array:
     """How far each place below `count` is from the nearest of `places`."""
-    gaps = [count] * count
-    for place in places:
-        gaps[place] = 0
-    for place in range(1, count):
-        gaps[place] = min(gaps[place], gaps[place - 1] + 1)
-    for place in range(count - 2, -1, -1):
-        gaps[place] = min(gaps[place], gaps[place + 1] + 1)
-    return gaps
+    every, known = np.arange(count), np.array([-count, *sorted(places), 2 * count])
+    after = np.searchsorted(known, every)
+    return np.minimum(known[after] - every, every - known[after - 1])

@@ -1,1 +1,0 @@
-"""The steps of the score stage: from staged Parquet to the tables of one build."""
