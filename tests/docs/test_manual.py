@@ -156,10 +156,11 @@ def test_an_expected_error_is_a_line_or_two(folder, command, status):
     assert done.stderr.startswith("Error: ") and len(done.stderr.splitlines()) <= 2
 
 
-def test_the_shortcut_for_related_prints_what_the_full_command_does(folder):
-    short = shell("wordtide related -k 3 Navy -m context --format json", folder)
-    full = shell("wordtide related --k=3 Navy --measure=context --format=json", folder)
-    assert short.stdout == full.stdout and short.stdout.count("neighbour") == 3
+def test_related_imports_no_library_that_a_stored_answer_can_do_without(folder):
+    done = shell("PYTHONPROFILEIMPORTTIME=1 wordtide related -k 3 Navy --format json", folder)
+    loaded = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert done.stdout.count("neighbour") == 3 and "duckdb" in loaded
+    assert loaded.isdisjoint({"numpy", "polars", "pyarrow", "msgspec"})
 
 
 @pytest.mark.parametrize(

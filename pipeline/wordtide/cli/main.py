@@ -7,7 +7,6 @@ import signal
 import sys
 from typing import NoReturn
 
-from wordtide.cli.shortcut import run_plain_related
 from wordtide.errors import UsageError, WordtideError, explain
 from wordtide.system.limits import reserve_little
 from wordtide.system.temporary import remove_all
@@ -35,10 +34,9 @@ def main() -> None:
         for argument in sys.argv[1:]:
             if not is_text(argument) and not os.path.lexists(argument):
                 raise UsageError(f"The argument {argument} is not UTF-8 text.")
-        if not run_plain_related(sys.argv[1:]):
-            from wordtide.cli.app import app
+        from wordtide.cli.app import app  # after the settings above, which imports depend on
 
-            app(prog_name="wordtide")
+        app(prog_name="wordtide")
         sys.stdout.flush()
     except BrokenPipeError:  # as in `wordtide related gold | head -1`
         remove_all()
