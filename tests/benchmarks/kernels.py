@@ -109,7 +109,7 @@ def minkowski_dense(case, must):
     peers = {}
     for name, contender in {"faiss": faiss_dense, "scikit-learn": sklearn_dense}.items():
         peers[name], expected = case.time(contender, sample)
-        assert_allclose(found[:sample], expected, rtol=1e-4, atol=1e-4)
+        assert_allclose(np.triu(found[:sample]), np.triu(expected), rtol=1e-4, atol=1e-4)
     best = min(peers, key=lambda name: peers[name].seconds)
     work = f"Dense Minkowski p = {case.metric.p}, {case.rows:,} series of {case.points:,} points"
     note = f"peer scaled from {sample} rows; it computes both triangles"
@@ -140,7 +140,7 @@ def blas_settings():
 def warping_dense(case):
     ours, found = case.time(our_dense)
     peer, expected = case.time(dtaidistance_dense)
-    assert_allclose(found, expected, rtol=1e-4, atol=1e-4)
+    assert_allclose(np.triu(found), np.triu(expected), rtol=1e-4, atol=1e-4)
     work = f"DTW all-pairs, {case.rows:,} series of {case.points} points, band {case.metric.band}"
     return Result(work, ours, "dtaidistance, parallel C", peer, 2)
 
@@ -155,10 +155,16 @@ def our_top(vectors, _, metric):
 
 
 def our_dense(vectors, _, metric):
-    from wordtide.kernels.distances import all_pairs
+    """As `score` does it: strips of rows against all later rows. It fills the upper triangle."""
+    from wordtide.kernels.distances import dense
+    from wordtide.scoring.all_pairs import _strips
 
+    distances = np.zeros((len(vectors), len(vectors)), np.float32)
+    tasks = ((vectors[at : at + rows], vectors[at:], metric) for at, rows in _strips(len(vectors)))
     with threadpool_limits(1), ThreadPoolExecutor(CORES) as executor:
-        return all_pairs(vectors, metric, Workers(executor, CORES))
+        for (rows, later, _), strip in Workers(executor, CORES).completed(dense, tasks):
+            distances[-len(later) :, -len(later) :][: len(rows)] = strip
+    return distances
 
 
 def faiss_top(vectors, sample, metric):

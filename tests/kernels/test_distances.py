@@ -8,11 +8,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr, zscore
 
-from tests.kernels.kernel_inputs import every_metric, raw_series, threads
+from tests.kernels.kernel_inputs import every_metric, raw_series
 from tests.naive import distances as naive
 from tests.shared import ROOT
 from wordtide.errors import WordtideError
-from wordtide.kernels.distances import all_pairs, dense, paired
+from wordtide.kernels.distances import dense, paired
 from wordtide.kernels.metrics import Metric, bound, estimate_seconds, prepare
 from wordtide.measures import METRICS
 
@@ -70,7 +70,7 @@ def test_every_way_of_asking_agrees_with_the_definition(metric):
     close = {"rtol": 2e-5, "atol": 1e-6}
     assert_allclose(dense(a, b, metric), expected, **close)
     assert_allclose(dense(b, a, metric), expected.T, **close)
-    assert_allclose(all_pairs(a, metric, threads()), naive.dense(a, a, metric), **close)
+    assert_allclose(dense(a, a, metric), naive.dense(a, a, metric), **close)
     for count in (7, 60_000):  # without the kernels and with them
         i, j = np.random.default_rng(0).integers([9, 5], size=(count, 2)).T
         assert_allclose(paired(a, i, b, j, metric), expected[i, j], **close)
@@ -85,12 +85,14 @@ def test_order_does_not_matter_and_equal_rows_are_no_distance_apart(metric):
 
 
 @pytest.mark.parametrize("name", ["minkowski", "pearson", "dtw"])
-@pytest.mark.parametrize(("count", "task_memory"), [(1, 1 << 29), (3, 1 << 16)])
-def test_tiling_does_not_change_all_pairs(name, count, task_memory):
+@pytest.mark.parametrize("rows", [7, 300])
+def test_cutting_into_strips_does_not_change_a_distance(name, rows):
     metric = Metric(name, band=1)
     vectors = prepare(raw_series(401, 400), metric)
-    found = all_pairs(vectors, metric, threads(count, task_memory=task_memory))
-    assert_array_equal(found, dense(vectors, vectors, metric))
+    whole = dense(vectors, vectors, metric)
+    for start in range(0, len(vectors), rows):
+        strip = dense(vectors[start : start + rows], vectors[start:], metric)
+        assert_array_equal(strip, whole[start : start + rows, start:])
 
 
 @every_metric
@@ -99,7 +101,7 @@ def test_no_rows_and_one_row_keep_their_shapes(metric, rows):
     a, b = prepare(raw_series(rows, 8), metric), prepare(raw_series(3, 8), metric)
     assert dense(a, b, metric).shape == (rows, 3)
     assert dense(b, a, metric).shape == (3, rows)
-    assert all_pairs(a, metric, threads()).shape == (rows, rows)
+    assert dense(a, a, metric).shape == (rows, rows)
     assert paired(a, [0] * rows, b, [2] * rows, metric).shape == (rows,)
 
 

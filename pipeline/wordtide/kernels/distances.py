@@ -1,4 +1,4 @@
-"""Distances between prepared vectors: listed pairs, a rectangle, or the whole square.
+"""Distances between prepared vectors: listed pairs, or a rectangle.
 
 The kernels are imported on first use, since numba takes longer to load than a few pairs to score.
 """
@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordtide.kernels.metrics import Metric, Vectors, estimate_seconds
-from wordtide.system.workers import Workers
+from wordtide.kernels.metrics import Metric, Vectors
 
 _FEW_VALUES = 1 << 21  # numpy compares this many in less time than numba takes to load
 _CACHED_VALUES = 1 << 16  # a block of rows that stays in the processor's second-level cache
 _PAIRS_AT_ONCE = 1 << 16
-_LARGEST_TILE = 1000  # mirroring a larger tile misses the cache, most of all at a power of two
 
 
 def paired(
@@ -43,25 +41,6 @@ def dense(a: Vectors, b: Vectors, metric: Metric) -> NDArray[np.float32]:
             tile = distances[top : top + height, left : left + width]
             rows, columns = np.indices(tile.shape, np.int32).reshape(2, -1)
             tile[:] = listed(a[top:], rows, b[left:], columns, metric).reshape(tile.shape)
-    return distances
-
-
-def all_pairs(a: Vectors, metric: Metric, workers: Workers) -> NDArray[np.float32]:
-    """`dense(a, a, metric)` for half the work, shared among the workers."""
-    a, _ = comparable(a, a)
-    if estimate_seconds(metric, len(a) ** 2, a.shape[1], 1) < 0.005:
-        return dense(a, a, metric)
-    size = min(_LARGEST_TILE, int((workers.task_memory / 16) ** 0.5), len(a) // (2 * workers.count))
-    spans = [slice(start, start + max(size, 1)) for start in range(0, len(a), max(size, 1))]
-    shared = workers.share(a)
-    # The diagonal's tiles are half the work of the others, so they come last and even out the end.
-    tiles = [(rows, columns) for n, rows in enumerate(spans) for columns in spans[:n]]
-    tiles += [(rows, rows) for rows in spans]
-    distances = np.empty((len(a), len(a)), np.float32)
-    tasks = ((shared, rows, columns, metric) for rows, columns in tiles)
-    for (_, rows, columns, _), tile in workers.completed(_tile, tasks):
-        distances[rows, columns] = tile
-        distances[columns, rows] = tile.T
     return distances
 
 
@@ -114,16 +93,3 @@ def _block_rows(points: int, metric: Metric) -> int:
 
         return PAIRS_AT_ONCE
     return max(1, _CACHED_VALUES // max(1, points))
-
-
-def _tile(shared: ArrayLike, rows: slice, columns: slice, metric: Metric) -> NDArray[np.float32]:
-    a = np.asarray(shared)
-    return _square(a[rows], metric) if rows == columns else dense(a[rows], a[columns], metric)
-
-
-def _square(a: Vectors, metric: Metric) -> NDArray[np.float32]:
-    if len(a) <= 64:
-        return dense(a, a, metric)
-    first, second = np.array_split(a, 2)
-    between = dense(first, second, metric)
-    return np.block([[_square(first, metric), between], [between.T, _square(second, metric)]])
