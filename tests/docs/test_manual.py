@@ -17,7 +17,7 @@ from tests.docs.reference import PAGE, reference
 from tests.shared import ROOT
 from wordtide import Wordtide, __version__
 from wordtide.cli.app import app
-from wordtide.settings import PARSERS, parse_settings
+from wordtide.settings import KEYS, parse_settings
 
 # One worker builds the sample for all of these.
 pytestmark = pytest.mark.xdist_group("sample")
@@ -183,7 +183,7 @@ def test_the_sql_reference_is_current(sample):
 
 def test_every_setting_is_documented_and_the_template_is_valid():
     page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"^\| `(\w+\.\w+)`", page, re.M)) == PARSERS.keys()
+    assert set(re.findall(r"^\| `(\w+\.\w+)`", page, re.M)) == KEYS.keys()
     template = (ROOT / "warehouse" / "settings.toml").read_text()
     assert parse_settings(tomllib.loads(template)) == parse_settings({})
     assert (

@@ -10,12 +10,13 @@ from tests.download.site import answer
 from tests.shared import DATA, needs_data
 from wordtide.errors import UsageError
 from wordtide.sources.mediawiki.download import plan_wiki
-from wordtide.sources.names import CORPORA, WIKI_TABLES, recognise
+from wordtide.sources.names import WIKI_TABLES, recognise
 from wordtide.sources.ngrams.download import PREFIXES_2012, Corpus, plan_ngrams
 from wordtide.sources.pageviews.download import plan_views
 from wordtide.sources.web.client import DownloadError
 from wordtide.sources.web.holdings import Holdings
 from wordtide.sources.web.listing import Entry, parse_listing
+from wordtide.terms.corpora import CORPORA
 
 TODAY = date(2024, 6, 15)
 DAILY = "pageview_complete/%Y/%Y-%m/pageviews-%Y%m%d-user.bz2"

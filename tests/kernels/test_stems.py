@@ -1,6 +1,6 @@
 import pytest
 
-from wordtide.sources.names import CORPORA
+from wordtide.terms.corpora import CORPORA
 from wordtide.terms.stems import stems
 
 

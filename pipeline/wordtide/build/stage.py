@@ -11,10 +11,10 @@ from wordtide.inputs.vocabulary import Term
 from wordtide.scoring.lexicon import read_vocabularies
 from wordtide.settings import scoring_settings
 from wordtide.sources.language import language_of
-from wordtide.sources.names import CORPORA
 from wordtide.system.atomic import unique_name
 from wordtide.system.progress import Progress
 from wordtide.system.workers import Workers
+from wordtide.terms.corpora import CORPORA
 from wordtide.text import Sql, counted, literal
 from wordtide.warehouse import builds, database, sql
 from wordtide.warehouse.cluster import threads_for, working_memory

@@ -35,8 +35,8 @@ def ingest(
     """
     from wordtide.ingest import stage
     from wordtide.ingest.replacing import ANY_LOSS, USUAL_LOSS
-    from wordtide.sources.names import CORPORA, corpus_named
     from wordtide.system.progress import Progress
+    from wordtide.terms.corpora import CORPORA, corpus_named
     from wordtide.warehouse.cluster import open_workers
     from wordtide.warehouse.runs import recorded
 

@@ -175,12 +175,10 @@ def ratings(
 
 def _as_setting(key: str, text: str | None) -> Any:
     """An option's value, held to the rules of the setting that it stands for."""
-    from wordtide.settings import PARSERS
+    from wordtide.settings import KEYS, checked
 
     try:
-        return text and PARSERS[key](
-            int(text) if key.endswith("release") and text.isdecimal() else text
-        )
+        return text and checked(text, KEYS[key])
     except ValueError as expected:
         raise UsageError(f"--{key.split('.')[1]} must be {expected}, not {text}.") from None
 
@@ -196,7 +194,7 @@ def _source(folder: Warehouse, key: str, option: str | None) -> Any:
 
 
 def _corpus_of(language: str | None) -> str:
-    from wordtide.sources.names import CORPORA
+    from wordtide.terms.corpora import CORPORA
 
     for corpus, code in CORPORA.items():
         if code == language or language in (None, "simple"):

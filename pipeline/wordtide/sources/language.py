@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from wordtide.errors import WordtideError
 from wordtide.settings import Sources
-from wordtide.sources.names import CORPORA, Dump, NgramShard, NgramTotals
+from wordtide.sources.names import Dump, NgramShard, NgramTotals
+from wordtide.terms.corpora import CORPORA
 from wordtide.terms.words import Language
 from wordtide.warehouse.manifest import Manifest
 

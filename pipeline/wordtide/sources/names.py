@@ -7,19 +7,8 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from wordtide.errors import WordtideError
+from wordtide.terms.corpora import RELEASES, corpus_named
 
-RELEASES = {"20090715": 2009, "20120701": 2012, "20200217": 2020}
-# Each corpus, and its language.
-CORPORA = {
-    **dict.fromkeys(("eng", "eng-us", "eng-gb", "eng-1M", "eng-fiction"), "en"),
-    "fre": "fr",
-    "ger": "de",
-    "ita": "it",
-    "rus": "ru",
-    "spa": "es",
-    "heb": "he",
-    "chi_sim": "zh",
-}
 WIKI_TABLES = ("page", "redirect", "page_props", "linktarget", "pagelinks")
 
 
@@ -77,12 +66,6 @@ class WikiTable(Dump):
 
 def unpacked_name(name: str) -> str:
     return re.sub(r"\.(gz|bz2|zip)$", "", name)
-
-
-def corpus_named(text: str) -> str | None:
-    """A corpus under its one name; the releases spell `eng-all` and `chi-sim` differently."""
-    wanted = text.lower().removesuffix("-all").replace("chi-sim", "chi_sim")
-    return next((corpus for corpus in CORPORA if corpus.lower() == wanted), None)
 
 
 def recognise(path: Path, corpus: str | None = None) -> Dump | None:

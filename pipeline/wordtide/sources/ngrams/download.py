@@ -9,10 +9,10 @@ from string import ascii_lowercase, digits
 from typing import NoReturn
 
 from wordtide.errors import UsageError
-from wordtide.sources.names import CORPORA, RELEASES
 from wordtide.sources.web.client import CONNECTIONS, Client, DownloadError, NotPublished
 from wordtide.sources.web.holdings import Holdings
 from wordtide.sources.web.remote import Plan, Remote, below
+from wordtide.terms.corpora import CORPORA, RELEASES
 
 # The number of 1-gram and of 2-gram shards.
 SHARDS_2020 = {
