@@ -4,13 +4,15 @@ import re
 from datetime import date
 from pathlib import PurePath
 
+from rich import filesize
+
 # Control characters, and those that reorder the line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 # A spreadsheet runs a cell that starts like a formula. A plain signed number is harmless.
 FORMULA = r"^\s*[=+@-]|^[\t\r]"
-NUMBER = r"[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?"
-_FORMULA, _NUMBER = re.compile(FORMULA), re.compile(NUMBER)
+_FORMULA = re.compile(FORMULA)
+_NUMBER = re.compile(r"[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?")
 
 
 def is_text(text: str) -> bool:
@@ -60,11 +62,7 @@ def literal(value: object) -> Sql:
 
 
 def size_text(size: float) -> str:
-    for unit in ("bytes", "kB", "MB", "GB", "TB"):
-        if size < 1000 or unit == "TB":
-            break
-        size /= 1000
-    return f"{size:,.0f} {unit}" if unit == "bytes" else f"{size:,.1f} {unit}"
+    return filesize.decimal(round(size))
 
 
 def counted(count: int, noun: str) -> str:

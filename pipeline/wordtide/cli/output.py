@@ -1,13 +1,16 @@
 """Printing rows as a table, CSV or JSON."""
 
+import csv
 import io
+import json
 import math
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from numbers import Number
 from typing import TYPE_CHECKING, Any
+
+from rich.cells import cell_len
 
 from wordtide.text import printable, spreadsheet_safe
 
@@ -55,44 +58,32 @@ def _write_utf8() -> None:
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """rich's own Table takes about a hundred times as long over many rows."""
     rows = list(rows)
-    lines: list[list[str]] = [[] for _ in range(len(rows) + 2)]
-    for index, name in enumerate(columns):
-        values = [row[index] for row in rows]
-        is_percent = name == "percentile"
-        texts = [
-            f"{v:.2f}" if is_percent and isinstance(v, float) else cell_text(v) for v in values
-        ]
-        cells = [printable(name), *texts]
-        widths = list(map(_width, cells))
-        widest = max(widths)
-        cells.insert(1, "-" * widest)
-        widths.insert(1, widest)
-        is_number = any(isinstance(v, Number) and not isinstance(v, bool) for v in values)
-        for line, cell, width in zip(lines, cells, widths, strict=True):
-            padding = " " * (widest - width)
-            line.append(padding + cell if is_number else cell + padding)
-    sys.stdout.writelines("  ".join(line).rstrip() + "\n" for line in lines)
+    padded = [_column(name, [row[index] for row in rows]) for index, name in enumerate(columns)]
+    sys.stdout.writelines("  ".join(line).rstrip() + "\n" for line in zip(*padded, strict=True))
 
 
-def cell_text(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        return f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2e}"
-    return printable(str(value))
+def _column(name: str, values: list[Any]) -> list[str]:
+    """The name, a rule and the values, all as wide as each other."""
+    cells = [printable(name), *(_cell(value, name == "percentile") for value in values)]
+    widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+    is_number = any(isinstance(v, Number) and not isinstance(v, bool) for v in values)
+    pad, widest = str.rjust if is_number else str.ljust, max(widths)
+    cells = [pad(c, len(c) + widest - width) for c, width in zip(cells, widths, strict=True)]
+    return [cells[0], "-" * widest, *cells[1:]]
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
-    return len(text) + wide - sum(bool(unicodedata.combining(letter)) for letter in text)
+def _cell(value: Any, is_percent: bool) -> str:
+    if not isinstance(value, float):
+        return "" if value is None else printable(str(value))
+    if is_percent:
+        return f"{value:.2f}"
+    return f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2e}"
 
 
 def _csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    import csv
-
+    """Not by way of a frame: polars takes longer to load than `related` to answer."""
     is_terminal = sys.stdout.isatty()
 
     def safe(text: str) -> str:
@@ -104,8 +95,6 @@ def _csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def _json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    import json
-
     # An object cannot hold a name twice, as `select 1 as x, 2 as x` does.
     names = [f"{c}_{i}" if c in columns[:i] else c for i, c in enumerate(columns)]
     encode = json.JSONEncoder(allow_nan=False, default=_plain).encode

@@ -2,17 +2,16 @@
 
 import polars as pl
 
-from wordtide.text import FORMULA, NUMBER, spreadsheet_safe
+from wordtide.text import FORMULA, spreadsheet_safe
 
 
 def safe_for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:
     """`spreadsheet_safe` for every name and every cell of text."""
+    return pl.DataFrame(list(map(_safe, frame)))
 
-    def safe(column: pl.Series) -> pl.Series:
-        name = spreadsheet_safe(column.name)
-        if column.dtype == pl.String:
-            is_formula = column.str.contains(FORMULA) & ~column.str.contains(f"^{NUMBER}$")
-            column = ("'" + column).zip_with(is_formula, column).replace("", None)
-        return column.alias(name)
 
-    return pl.DataFrame(list(map(safe, frame)))
+def _safe(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.String:
+        suspects = column.filter(column.str.contains(FORMULA)).unique()
+        column = column.replace({"": None} | {text: spreadsheet_safe(text) for text in suspects})
+    return column.alias(spreadsheet_safe(column.name))

@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from wordtide.errors import UsageError, WordtideError, is_disk_full
-from wordtide.system.atomic import move_into_place, unique_name
-from wordtide.system.temporary import remove_with
+from wordtide.system.atomic import drafted, unique_name
 from wordtide.warehouse.folder import Warehouse
 
 
@@ -38,18 +37,14 @@ def checked_target(
 
 @contextmanager
 def saving(target: Path) -> Iterator[Path]:
-    """A draft to write, which takes the target's place only if the block ends well."""
-    target = target.resolve()
-    draft = target.with_name(f".wordtide-{unique_name()}.draft")
-    remove = remove_with(saving, draft)
+    """`drafted`, with messages that name the user's file and not the draft."""
+    target, name = target.resolve(), f"wordtide-{unique_name()}"
     try:
-        yield draft
-        move_into_place(draft, target)
+        with drafted(target, name) as draft:
+            yield draft
     except Exception as error:
         if is_disk_full(error):
             raise WordtideError(f"The disk is full, so {target} was not written.") from None
-        if isinstance(error, OSError) and error.filename == str(draft):
+        if isinstance(error, OSError) and name in str(error.filename):
             raise WordtideError(f"Cannot write {target}: {error.strerror}.") from None
         raise
-    finally:
-        remove()

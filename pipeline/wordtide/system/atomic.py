@@ -2,8 +2,12 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from wordtide.system.temporary import remove_with
 
 
 def unique_name() -> str:
@@ -28,14 +32,26 @@ def move_into_place(draft: Path, target: Path) -> None:
     sync(target.parent)
 
 
-def write_text(target: Path, text: str) -> None:
+@contextmanager
+def drafted(target: Path, name: str | None = None) -> Iterator[Path]:
+    """A path at which to write a file or folder. It becomes `target` only if the block ends well.
+
+    The usual name lets the next run overwrite what a killed one left. Without the writers' lock,
+    give a unique `name`.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.draft")
+    draft = target.with_name(f".{name or target.name}.draft")
+    remove = remove_with(drafted, draft)
     try:
-        draft.write_text(text, encoding="utf-8")
+        yield draft
         move_into_place(draft, target)
     finally:
-        draft.unlink(missing_ok=True)
+        remove()
+
+
+def write_text(target: Path, text: str) -> None:
+    with drafted(target) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def write_json(target: Path, value: Any) -> None:
@@ -46,4 +62,12 @@ def read_json(path: Path, default: Any) -> Any:
     try:
         return json.loads(path.read_bytes())
     except FileNotFoundError:
+        return default
+
+
+def read_note(path: Path, default: Any) -> Any:
+    """As `read_json`, for a file that can be done without if it is damaged."""
+    try:
+        return read_json(path, default)
+    except (ValueError, NotADirectoryError):
         return default

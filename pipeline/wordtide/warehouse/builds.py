@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from wordtide.errors import WordtideError
-from wordtide.system.atomic import move_into_place, read_json, unique_name, write_json
+from wordtide.system.atomic import move_into_place, read_note, unique_name, write_json
 from wordtide.system.progress import Progress
 from wordtide.warehouse.folder import DATABASE, Warehouse
+from wordtide.warehouse.rescue import rescue_if_changed
+from wordtide.warehouse.stamps import is_intact, seal
 
 RECORD = "build.json"
 _CURRENT = "current.json"
@@ -24,32 +26,21 @@ def last_published(warehouse: Warehouse) -> Path | None:
     if warehouse.database.is_symlink():
         return warehouse.builds / warehouse.database.readlink().parent.name
     # A copy of the warehouse may have dropped the link, or turned it into a file.
-    name = _note(warehouse.builds / _CURRENT, None)
+    name = read_note(warehouse.builds / _CURRENT, None)
     return warehouse.builds / name if name else None
 
 
 def is_whole(build: Path, saves_times: bool = True) -> bool:
     """Whether a build has been neither damaged nor written to."""
-    from wordtide.warehouse.stamps import is_intact
-
     return is_intact(build, saves_times=saves_times)
 
 
 def record_of(build: Path | None) -> dict[str, Any]:
     """What `score` noted of a build. Empty if there is none, or it cannot be read."""
-    return _note(build / RECORD, {}) if build else {}
-
-
-def _note(path: Path, default: Any) -> Any:
-    try:
-        return read_json(path, default)
-    except ValueError:
-        return default
+    return read_note(build / RECORD, {}) if build else {}
 
 
 def publish(warehouse: Warehouse, draft: Path, record: dict[str, Any], progress: Progress) -> None:
-    from wordtide.warehouse.stamps import seal
-
     previous = last_published(warehouse)
     if previous and not is_whole(previous):  # so keep the one that can still be gone back to
         name = record_of(previous).get("previous")
@@ -62,8 +53,6 @@ def publish(warehouse: Warehouse, draft: Path, record: dict[str, Any], progress:
 
 
 def point_at(warehouse: Warehouse, name: str, progress: Progress) -> None:
-    from wordtide.warehouse.rescue import rescue_if_changed
-
     database = warehouse.builds / name / DATABASE
     database.chmod(database.stat().st_mode & ~0o222)
     # Each build's file has its own path: DuckDB keeps serving an open path's old content.
@@ -77,7 +66,7 @@ def point_at(warehouse: Warehouse, name: str, progress: Progress) -> None:
 
 def mend_link(warehouse: Warehouse, build: Path, progress: Progress) -> None:
     """After a copy that did not keep links or modes, or a crash between the note and the link."""
-    is_noted = _note(warehouse.builds / _CURRENT, None) == build.name
+    is_noted = read_note(warehouse.builds / _CURRENT, None) == build.name
     is_writable = (build / DATABASE).stat().st_mode & 0o222
     if is_writable or not (is_noted and warehouse.database.is_symlink()):
         point_at(warehouse, build.name, progress)
@@ -102,7 +91,7 @@ def staged_in_use(warehouse: Warehouse) -> set[str]:
 
 def held_key(warehouse: Warehouse, build: Path) -> str | None:
     """The inputs of the build that was rolled back to `build`. They are not to be published."""
-    return _note(warehouse.builds / _HELD, {}).get(build.name)
+    return read_note(warehouse.builds / _HELD, {}).get(build.name)
 
 
 def way_to_rebuild(warehouse: Warehouse, build: Path) -> str:

@@ -1,6 +1,5 @@
 """The record of the last run that wrote to the warehouse."""
 
-import json
 import os
 import platform
 import time
@@ -10,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 
 from wordtide.errors import describe
-from wordtide.system.atomic import write_json
+from wordtide.system.atomic import read_note, write_json
 from wordtide.system.progress import Progress
 from wordtide.warehouse.folder import Warehouse
 
@@ -78,6 +77,6 @@ def recorded(warehouse: Warehouse, command: str, progress: Progress) -> Iterator
 
 def last_run(warehouse: Warehouse) -> Run | None:
     try:
-        return Run(**json.loads((warehouse.root / _FILE).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+        return Run(**read_note(warehouse.root / _FILE, None))
+    except TypeError:
         return None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from isal import isal_zlib
 
-from wordtide.system.atomic import write_text
+from wordtide.system.atomic import read_note, write_text
 
 SEAL = ".stamps.json"
 
@@ -84,7 +84,6 @@ def is_intact(
 
 def _stamps(folder: Path) -> dict[str, Stamp] | None:
     try:
-        found = json.loads((folder / SEAL).read_bytes())
-        return {name: Stamp(**stamp) for name, stamp in found.items()}
-    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, AttributeError):
+        return {name: Stamp(**stamp) for name, stamp in read_note(folder / SEAL, None).items()}
+    except (TypeError, AttributeError):
         return None

@@ -3,12 +3,13 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Self, TypeVar
+from typing import Any, TypeVar
 
 import httpx
+import tenacity
 
 from wordtide import __version__
 from wordtide.errors import WordtideError
@@ -18,6 +19,7 @@ Value = TypeVar("Value")
 # Wikimedia allows one IP address three. This leaves one for whatever else the machine fetches.
 CONNECTIONS = 2
 BACK_OFF_SECONDS = (2, 4, 8, 16, 32, 64)
+ATTEMPTS = len(BACK_OFF_SECONDS) + 1
 MAX_RETRY_AFTER_SECONDS = 3600
 # After this many addresses have failed in a row, the fault is not in the files.
 MAX_FAILURES_IN_A_ROW = 4
@@ -42,10 +44,10 @@ class TryAgain(Exception):
         self.wait, self.has_advanced = wait, has_advanced
 
 
-class Client:
+class Client(httpx.Client):
     def __init__(self, contact: str | None = None) -> None:
         operator = f" ({contact})" if contact else ""
-        self._http = httpx.Client(
+        super().__init__(
             headers={
                 "User-Agent": f"wordtide/{__version__}{operator} httpx/{httpx.__version__}",
                 # Ranges, sizes and checksums all refer to the file as it is stored.
@@ -59,48 +61,51 @@ class Client:
         self._failures_in_a_row = 0
         self.stop_cause: str | None = None  # once set, no more requests are made
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._http.close()
-
     def retrying(self, url: str, attempt: Callable[[], Value]) -> Value:
         """Call `attempt` until it does not raise TryAgain. Raises DownloadError."""
         try:
-            value = self._retry(url, attempt)
+            value = self._patience(url)(attempt)
         except NotPublished:
             raise
-        except DownloadError:
+        except (TryAgain, DownloadError) as error:
             self._failures_in_a_row += 1
             if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW and not self.stop_cause:
                 self.stop_cause = f"{MAX_FAILURES_IN_A_ROW} files failed in a row"
-            raise
+            spent = f"{url}: {error}, in {ATTEMPTS} attempts. Run the command again later."
+            raise (DownloadError(spent) if isinstance(error, TryAgain) else error) from None
         self._failures_in_a_row = 0
         return value
 
-    def _retry(self, url: str, attempt: Callable[[], Value]) -> Value:
-        failures = 0
-        while True:
+    def _patience(self, url: str) -> tenacity.Retrying:
+        """Back off after each failure, or for as long as the server asks."""
+        failure = TryAgain("")
+
+        def before(_: tenacity.RetryCallState) -> None:
             with self._pause:
                 self.check_running(url)
-            try:
-                return attempt()
-            except TryAgain as error:
-                failures = 0 if error.has_advanced else failures
-                if error.wait and error.wait > MAX_RETRY_AFTER_SECONDS:
-                    self.stop_cause = f"the server asks for a wait of {error.wait:,.0f} s"
-                    self.check_running(url)
-                if failures == len(BACK_OFF_SECONDS):
-                    raise DownloadError(
-                        f"{url}: {error}, in {failures + 1} attempts. Run the command again later."
-                    ) from None
-                if error.wait is None:
-                    time.sleep(BACK_OFF_SECONDS[failures])
-                else:
-                    with self._pause:
-                        time.sleep(max(error.wait, BACK_OFF_SECONDS[failures]))
-                failures += 1
+
+        def after(state: Any) -> None:
+            nonlocal failure
+            failure = state.outcome.exception()
+            if failure.has_advanced:
+                state.attempt_number = 1
+            if failure.wait and failure.wait > MAX_RETRY_AFTER_SECONDS:
+                self.stop_cause = f"the server asks for a wait of {failure.wait:,.0f} s"
+                self.check_running(url)
+
+        def sleep(seconds: float) -> None:
+            with nullcontext() if failure.wait is None else self._pause:
+                time.sleep(max(failure.wait or 0, seconds))
+
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(TryAgain),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            wait=tenacity.wait_chain(*map(tenacity.wait_fixed, BACK_OFF_SECONDS)),
+            before=before,
+            after=after,
+            sleep=sleep,
+            reraise=True,
+        )
 
     def check_running(self, url: str) -> None:
         if self.stop_cause:
@@ -112,7 +117,7 @@ class Client:
     ) -> Iterator[httpx.Response]:
         """One attempt's response, with status 200, 206 or 416 and its body unread."""
         try:
-            with self._http.stream(method, url, headers=headers) as response:
+            with self.stream(method, url, headers=headers) as response:
                 _check_status(url, response)
                 yield response
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
