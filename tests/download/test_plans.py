@@ -9,8 +9,9 @@ import pytest
 from tests.download.site import answer
 from tests.shared import DATA, needs_data
 from wordtide.errors import UsageError
+from wordtide.sources.formats import recognise
 from wordtide.sources.mediawiki.download import plan_wiki
-from wordtide.sources.names import WIKI_TABLES, recognise
+from wordtide.sources.mediawiki.names import WIKI_TABLES
 from wordtide.sources.ngrams.download import PREFIXES_2012, Corpus, plan_ngrams
 from wordtide.sources.pageviews.download import plan_views
 from wordtide.sources.web.client import DownloadError
@@ -104,7 +105,7 @@ def test_a_day_of_hours_ends_with_the_next_midnight_and_has_each_hour_once(site,
         site.files[folder + name] = b"odd"
     site.files[f"{folder}md5sums.txt"] = f"{'a' * 32}  {odd}\n".encode()
     plan = views("2008-12-31", "2008-12-31")
-    assert [remote.dump.hour for remote in plan.remotes] == [
+    assert [remote.dump.start for remote in plan.remotes] == [
         datetime(2008, 12, 31, hour) for hour in range(24)
     ]
     assert str(plan.remotes[-1].path) == "pagecounts-raw/2009/2009-01/pagecounts-20090101-000000.gz"
@@ -150,9 +151,9 @@ def test_every_real_hour_is_planned_once(site, views):
     for name in real:
         site.files[f"pagecounts-raw/{name[11:15]}/{name[11:15]}-{name[15:17]}/{name}"] = b""
     plan = views("2008-10-01", "2009-11-30")
-    hours = {dump.hour for name in real if (dump := recognise(Path(name)))}
+    hours = {dump.start for name in real if (dump := recognise(Path(name)))}
     wanted = [hour for hour in hours if datetime(2008, 10, 1) <= hour < datetime(2009, 12, 1)]
-    assert [remote.dump.hour for remote in plan.remotes] == sorted(wanted)
+    assert [remote.dump.start for remote in plan.remotes] == sorted(wanted)
     assert plan.notes == ["Not published: 2009-09-22 to 2009-09-29, 2009-10-15."]
 
 

@@ -15,8 +15,7 @@ from tests.mediawiki.dumps import mutated, random_dump
 from tests.naive import mediawiki as naive
 from wordtide.errors import DamagedDump
 from wordtide.sources.lines import LineCounts
-from wordtide.sources.mediawiki import reading as mediawiki
-from wordtide.sources.mediawiki import scanner as mediawiki_scanner
+from wordtide.sources.mediawiki import reading, scanner
 
 CHANGES = {
     "valid": lambda random, data: data,
@@ -31,10 +30,10 @@ def checked_scanner():
     njit = numba.njit
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(numba, "njit", lambda **_: njit(boundscheck=True))
-        scan_rows = runpy.run_path(mediawiki_scanner.__file__)["scan_rows"]
+        scan_rows = runpy.run_path(scanner.__file__)["scan_rows"]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(mediawiki_scanner, "scan_rows", scan_rows)
-        patch.setattr(mediawiki, "BATCH_ROWS", 5)
+        patch.setattr(scanner, "scan_rows", scan_rows)
+        patch.setattr(reading, "BATCH_ROWS", 5)
         yield
 
 
@@ -56,12 +55,12 @@ def check(seed, change):
     counts = LineCounts()
     blocks = reused_blocks(data, random.choice([1, 200, 1 << 20]))
     try:
-        batches = list(mediawiki.read_table(blocks, table, counts, pages))
+        batches = list(reading.read_table(blocks, table, counts, pages))
     except DamagedDump:
         with pytest.raises(naive.Damaged):
             naive.read_table(data, table, pages)
         return "damaged"
-    assert all(batch.schema == mediawiki.SCHEMAS[table] for batch in batches)
+    assert all(batch.schema == reading.SCHEMAS[table] for batch in batches)
     rows = [tuple(row.values()) for batch in batches for row in batch.to_pylist()]
     assert (rows, counts.filtered, counts.rejected) == naive.read_table(data, table, pages), seed
     assert counts.kept == len(rows) == counts.lines - counts.filtered - counts.rejected
@@ -70,13 +69,11 @@ def check(seed, change):
 
 def test_bounds_are_checked():
     block = np.frombuffer(b"(1,'Plane');", np.uint8)
-    roles = np.array([mediawiki_scanner.ID, mediawiki_scanner.TITLE])
+    roles = np.array([scanner.ID, scanner.TITLE])
     rows, too_short = np.empty((1, 7), np.int64), np.empty(2, np.uint8)
-    fields = mediawiki_scanner.new_fields()
+    fields = scanner.new_fields()
     with pytest.raises(IndexError):
-        mediawiki_scanner.scan_rows(
-            block, 0, roles, fields, roles, False, rows, too_short, too_short
-        )
+        scanner.scan_rows(block, 0, roles, fields, roles, False, rows, too_short, too_short)
 
 
 def test_valid_dumps_are_read_as_the_twin_reads_them():

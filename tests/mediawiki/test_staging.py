@@ -8,8 +8,8 @@ from tests.mediawiki.dumps import sql_dump
 from tests.naive import mediawiki as naive
 from tests.shared import DATA, needs_data
 from wordtide.errors import DamagedDump
+from wordtide.sources.formats import recognise
 from wordtide.sources.mediawiki.staging import disambiguation_pages, stage_table
-from wordtide.sources.names import recognise
 
 PAGE = "page_id page_namespace page_title page_is_redirect"
 REAL = DATA / "raw" / "mediawiki-sql"
@@ -19,7 +19,7 @@ def stage(path, folder, from_pages=None, memory=1 << 28):
     dump = recognise(path)
     target = folder / f"{dump.table}.parquet"
     pages = None if from_pages is None else np.array(from_pages, np.int64)
-    counts = stage_table(dump, target, memory, pages)
+    counts = stage_table(path, dump.table, target, memory, pages)
     return [tuple(row.values()) for row in pq.read_table(target).to_pylist()], counts
 
 

@@ -8,14 +8,12 @@ import random
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 from unittest import mock
 
 from tests.naive import ngrams as naive
 from tests.ngrams.staged import shard_of, staged
 from wordtide.sources.lines import LineCounts
-from wordtide.sources.ngrams import reading as ngrams
 
 WORDS = [
     *("a", "A", "war", "War", "WAR", "null", '"', '""', ",", "1984"),
@@ -79,10 +77,9 @@ def check_round(seed, folder):
     release, n = dice.choice([2009, 2012, 2020]), dice.choice([1, 2])
     text = damaged(dice, random_text(dice, release, n))
     dump = shard_of(folder, gzip.compress(text, 0), release, n, ".gz")
-    read = partial(ngrams.read_shard, block_bytes=dice.choice([7, 300, 1 << 16]))
     with (
         mock.patch.object(LineCounts, "check"),  # compare however much is rejected
-        mock.patch("wordtide.sources.ngrams.staging.read_shard", read),
+        mock.patch("wordtide.sources.ngrams.reading.BLOCK_BYTES", dice.choice([7, 300, 1 << 16])),
         mock.patch("wordtide.sources.ngrams.staging.GROUP_SIZE", dice.choice([5, 1000])),
     ):
         found = staged(dump, folder, memory=dice.choice([400, 10_000, 1 << 20]))

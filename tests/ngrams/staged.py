@@ -8,8 +8,8 @@ from itertools import pairwise
 import pyarrow.parquet as pq
 
 from tests.naive.ngrams import Shard
-from wordtide.sources.names import NgramShard
-from wordtide.sources.ngrams.staging import stage_shard
+from wordtide.sources.dump import Job
+from wordtide.sources.ngrams.names import NgramShard
 
 MEMORY = 128 << 20
 
@@ -25,6 +25,10 @@ def shard_of(folder, content, release=2020, n=1, suffix=""):
     path = folder / f"shard{suffix}"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return NgramShard(path, path.name, release, "eng", n, "0", None)
+
+
+def stage_shard(dump, target, memory):
+    return dump.stage(Job([dump], {}), target, memory).lines[dump.name]
 
 
 def staged(dump, folder, memory=MEMORY):

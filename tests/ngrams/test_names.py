@@ -9,16 +9,13 @@ import pytest
 from tests.ngrams.ingested import ingested
 from tests.shared import DATA, needs_data
 from wordtide.errors import WordtideError
-from wordtide.sources.names import (
-    HourlyViews,
-    NgramShard,
-    NgramTotals,
-    PeriodViews,
-    WikiTable,
-    recognise,
-)
+from wordtide.settings import Sources
+from wordtide.sources.formats import recognise
+from wordtide.sources.mediawiki.names import WikiTable
+from wordtide.sources.ngrams.names import NgramShard, NgramTotals
+from wordtide.sources.pageviews.names import HourlyViews, PeriodViews
 
-MIDNIGHT, FIRST_OF_MONTH = datetime(2015, 5, 2), date(2020, 2, 1)
+MIDNIGHT, FIRST_OF_MONTH = datetime(2015, 5, 2), datetime(2020, 2, 1)
 PUBLISHED = {
     "googlebooks-eng-all-1gram-20090715-9.csv.zip": (NgramShard, 2009, "eng", 1, "9", None),
     "googlebooks-eng-1M-2gram-20090715-0.csv.zip": (NgramShard, 2009, "eng-1M", 2, "0", None),
@@ -36,21 +33,22 @@ PUBLISHED = {
     "20200217/eng/2-00097-of-00589.gz": (NgramShard, 2020, "eng", 2, "97", 589),
     "20200217/eng-gb/1grams/1-00000-of-00004.gz": (NgramShard, 2020, "eng-gb", 1, "0", 4),
     "20200217/ger/totalcounts-1": (NgramTotals, 2020, "ger"),
-    "2015-05/pagecounts-20150502-000000.gz": (HourlyViews, "pagecounts-raw", MIDNIGHT),
+    "2015-05/pagecounts-20150502-000000.gz": (HourlyViews, "pagecounts-raw", "hour", MIDNIGHT),
     "pagecounts-all-sites/2015/2015-05/pagecounts-20150502-000000.gz": (
         HourlyViews,
         "pagecounts-all-sites",
+        "hour",
         MIDNIGHT,
     ),
-    "pageviews-20150502-000000.gz": (HourlyViews, "pageviews", MIDNIGHT),
-    "pagecounts-2020-02-01.bz2": (PeriodViews, "pagecounts-ez", FIRST_OF_MONTH, False),
-    "pagecounts-2020-02-views-ge-5.bz2": (PeriodViews, "pagecounts-ez", FIRST_OF_MONTH, True),
-    "pageviews-20200201-user.bz2": (PeriodViews, "pageview_complete", FIRST_OF_MONTH, False),
-    "pageviews-202002-user.bz2": (PeriodViews, "pageview_complete", FIRST_OF_MONTH, True),
+    "pageviews-20150502-000000.gz": (HourlyViews, "pageviews", "hour", MIDNIGHT),
+    "pagecounts-2020-02-01.bz2": (PeriodViews, "pagecounts-ez", "day", FIRST_OF_MONTH),
+    "pagecounts-2020-02-views-ge-5.bz2": (PeriodViews, "pagecounts-ez", "month", FIRST_OF_MONTH),
+    "pageviews-20200201-user.bz2": (PeriodViews, "pageview_complete", "day", FIRST_OF_MONTH),
+    "pageviews-202002-user.bz2": (PeriodViews, "pageview_complete", "month", FIRST_OF_MONTH),
     "zh_yuewiki-20200201-page_props.sql.gz": (
         WikiTable,
         "zh_yuewiki",
-        FIRST_OF_MONTH,
+        FIRST_OF_MONTH.date(),
         "page_props",
     ),
 }
@@ -91,8 +89,8 @@ def test_other_files_of_a_mirror_are_skipped_with_a_count(tmp_path):
 
 def test_a_2020_file_takes_its_corpus_from_its_folder_or_else_from_the_option():
     name = "1-00000-of-00008.gz"
-    assert recognise(Path("/eng/ger", name), "fre").name == f"20200217/ger/{name}"
-    assert recognise(Path("/books/new", name), "fre").name == f"20200217/fre/{name}"
+    assert recognise(Path("/eng/ger", name), Sources(corpus="fre")).name == f"20200217/ger/{name}"
+    assert recognise(Path("/books/new", name), Sources(corpus="fre")).name == f"20200217/fre/{name}"
     with pytest.raises(WordtideError, match="Pass --corpus"):
         recognise(Path("/eng/books/new", name))
 
@@ -120,7 +118,7 @@ def test_a_latest_table_is_dated_by_its_file(tmp_path):
     ],
 )
 def test_an_hourly_file_is_named_for_about_the_end_of_its_hour(stamp, hour):
-    assert recognise(Path(f"pagecounts-{stamp}.gz")).hour == datetime.fromisoformat(hour)
+    assert recognise(Path(f"pagecounts-{stamp}.gz")).start == datetime.fromisoformat(hour)
 
 
 @needs_data
@@ -132,11 +130,11 @@ def test_every_real_hourly_name_has_its_hour():
     assert {dump.source for dump in dumps.values()} == {"pagecounts-raw"}
     assert len({dump.key for dump in dumps.values()}) == len(dumps)
     # One file is a second early. All others end their hour at the one in their name.
-    ends = {name: f"{dump.hour + timedelta(hours=1):%Y%m%d-%H}" for name, dump in dumps.items()}
+    ends = {name: f"{dump.start + timedelta(hours=1):%Y%m%d-%H}" for name, dump in dumps.items()}
     assert {name: end for name, end in ends.items() if end != name[11:22]} == {
         "pagecounts-20081231-235959.gz": "20090101-00"
     }
-    files = Counter(dump.hour for dump in dumps.values())
+    files = Counter(dump.start for dump in dumps.values())
     assert sum(count > 1 for count in files.values()) == 16
     new_years_eve = [count for hour, count in files.items() if hour.date() == date(2008, 12, 31)]
     assert (len(new_years_eve), sum(new_years_eve)) == (24, 25)

@@ -12,13 +12,13 @@ import pytest
 
 from tests.naive import ngrams as naive
 from tests.naive.ngrams import Shard
-from tests.ngrams.staged import MEMORY, shard_of, staged, zipped
+from tests.ngrams.staged import MEMORY, shard_of, stage_shard, staged, zipped
 from tests.shared import DATA, ROOT, needs_data
 from wordtide.errors import DamagedDump
+from wordtide.sources.formats import recognise
 from wordtide.sources.lines import LineCounts
-from wordtide.sources.names import NgramShard, recognise
+from wordtide.sources.ngrams.names import NgramShard
 from wordtide.sources.ngrams.reading import read_shard
-from wordtide.sources.ngrams.staging import stage_shard
 from wordtide.terms.words import lower_case
 
 ACID_RAIN = {
@@ -148,7 +148,7 @@ def test_a_damaged_shard_is_refused(tmp_path, content, suffix, cause):
 def test_a_huge_wrong_file_is_refused_after_its_first_block(tmp_path):
     counts = LineCounts()
     with pytest.raises(DamagedDump, match="of its first"):
-        list(read_shard(shard_of(tmp_path, b"en Main 1 1\n" * 10**6), counts, MEMORY))
+        list(read_shard(shard_of(tmp_path, b"en Main 1 1\n" * 10**6).path, 2020, 1, counts, MEMORY))
     assert counts.lines < 200_000
 
 

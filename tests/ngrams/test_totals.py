@@ -4,13 +4,14 @@ import pytest
 from tests.naive import ngrams as naive
 from tests.shared import DATA, needs_data
 from wordtide.errors import DamagedDump
+from wordtide.sources.formats import recognise
 from wordtide.sources.lines import LineCounts
-from wordtide.sources.names import NgramTotals, recognise
+from wordtide.sources.ngrams.names import NgramTotals
 from wordtide.sources.ngrams.staging import stage_totals
 
 
 def staged(dump, folder):
-    counts = stage_totals(dump, folder / "out")
+    counts = stage_totals(dump.path, dump.release, folder / "out")
     rows = duckdb.read_parquet(str(folder / "out"))
     assert rows.columns == ["year", "match_count"]
     assert list(map(str, rows.types)) == ["SMALLINT", "BIGINT"]

@@ -19,8 +19,8 @@ from tests.operations.world import (
 from wordtide import sample
 from wordtide.errors import WordtideError
 from wordtide.ingest import stage as ingest
-from wordtide.ingest.plan import DOUBLED_HOUR
 from wordtide.ingest.search import NOT_A_DUMP
+from wordtide.sources.pageviews.units import DOUBLED_HOUR
 
 SHARD = "20200217/eng/1-00000-of-00001.gz"
 DAY = "2012-10-29"
@@ -109,7 +109,7 @@ def test_a_damaged_replacement_costs_nothing_and_is_forgiven_when_undone(root, d
 
 def test_a_task_that_breaks_holds_back_no_other_and_is_tried_again(root, dumps, monkeypatch):
     def run_job(job, *arguments, real=ingest.run_job):
-        if job.kind == "1grams":
+        if job.dumps[0].kind == "1grams":
             raise MemoryError
         return real(job, *arguments)
 

@@ -14,6 +14,7 @@ from tests.world import ask
 from wordtide import Wordtide
 from wordtide.errors import WordtideError
 from wordtide.ingest import task
+from wordtide.sources.pageviews.names import PeriodViews
 from wordtide.warehouse import derived, manifest
 from wordtide.warehouse.folder import FORMAT_VERSION
 
@@ -103,7 +104,7 @@ def test_a_verdict_of_damage_is_looked_at_again_by_other_readers(tmp_path, monke
     world.write_month(tmp_path / "dumps")
     broken = world.cut_short(world.write_new_day(tmp_path / "dumps"))
     with monkeypatch.context() as patch:
-        patch.setattr(task, "_stage_views", misread)
+        patch.setattr(PeriodViews, "stage", misread)
         for module in (task, manifest):
             patch.setattr(module, "reader_version", lambda: "an earlier one")
         assert len(run_ingest(tmp_path).failures) == 2

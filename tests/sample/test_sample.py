@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from wordtide.sample import SAMPLE_DIR, make
-from wordtide.sources.names import recognise
+from wordtide.sources.formats import recognise
 
 
 def files_under(folder):

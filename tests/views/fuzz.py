@@ -16,8 +16,7 @@ from tests.naive import views as naive
 from tests.views.staged import fates, titles_in, views_in, write
 from wordtide.errors import DamagedDump
 from wordtide.sources.lines import LineCounts
-from wordtide.sources.pageviews import reading, staging
-from wordtide.sources.pageviews import runs as view_runs
+from wordtide.sources.pageviews import reading, runs, staging
 from wordtide.sources.pageviews.staging import stage_day, stage_period
 
 WORDS = "a b Z _ 1 23 é ß ı ɐ ǆ 中 𐐨 - # null desktop List_of_"
@@ -60,15 +59,15 @@ def lettered(rng, letters, unknown=0.0):
 
 def fields(rng, dump):
     if dump.source == "pageview_complete":
-        days = naive.day_count(dump.first_day, True)
-        total, text = lettered(rng, days if dump.is_monthly else 24)
+        days = naive.day_count(dump.day, True)
+        total, text = lettered(rng, days if dump.period == "month" else 24)
         access = rng.choice(["desktop", "mobile-web", "mobile-app"])
         return f"{rng.choice(['', 'null ', '62027 '])}{access} {total} {text}"
     if dump.source != "pagecounts-ez":
         return f"{count(rng)} {count(rng)}"
-    if not dump.is_monthly:
+    if dump.period != "month":
         return "{} {}".format(*lettered(rng, 24, 0.003))
-    days = sorted(rng.sample(range(naive.day_count(dump.first_day, True)), 3))
+    days = sorted(rng.sample(range(naive.day_count(dump.day, True)), 3))
     parts = {day: (0, "*?") if rng.random() < 0.003 else lettered(rng, 24, 0.003) for day in days}
     text = "".join(f"{chr(65 + day)}{part[1]}," for day, part in parts.items())
     return f"{sum(part[0] for part in parts.values())} {text}"
@@ -100,8 +99,7 @@ def expected(rng, folder, name, wiki):
     """A new dump, and the twin's reading of it or None if it is damaged."""
     data = content(rng, write(folder, name, b""), wiki)
     dump = write(folder, name + rng.choice(["", "", ".gz"]), data)
-    is_period = hasattr(dump, "first_day")
-    span = (dump.first_day, dump.is_monthly) if is_period else (dump.hour.date(), False)
+    span = dump.day, dump.period == "month"
     plain = naive.read(data, dump.source, *span, wiki)
     try:
         LineCounts(**plain.lines, lines=plain.lines.total()).check()
@@ -122,7 +120,7 @@ def check_period(rng, folder, wiki, memory):
     assert summary.lines[dump.name].lines == plain.lines.total()
     assert views_in(folder / "staged") == plain.views
     assert titles_in(folder / "staged") == sorted({key[0] for key in plain.views})
-    days = naive.period_days(plain, dump.source, dump.first_day, dump.is_monthly)
+    days = naive.period_days(plain, dump.source, dump.day, dump.period == "month")
     assert {day: astuple(coverage) for day, coverage in summary.days.items()} == days
 
 
@@ -162,7 +160,7 @@ def run(seed, rounds, seconds):
             try:
                 with (
                     patch.multiple(reading, **sizes),
-                    patch.object(view_runs, "MERGE_RECORDS", rng.choice([3, 1 << 11])),
+                    patch.object(runs, "MERGE_RECORDS", rng.choice([3, 1 << 11])),
                     patch.object(staging, "group_size", return_value=rng.choice([5, 1 << 13])),
                 ):
                     check(rng, Path(scratch), rng.choice(WIKIS), rng.choice([8000, 1 << 22]))

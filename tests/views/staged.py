@@ -7,7 +7,8 @@ from datetime import date
 
 import pyarrow.parquet as pq
 
-from wordtide.sources.names import HourlyViews, recognise
+from wordtide.sources.formats import recognise
+from wordtide.sources.pageviews.names import HourlyViews
 from wordtide.sources.pageviews.staging import stage_day, stage_period
 
 MEMORY = 1 << 27

@@ -10,7 +10,7 @@ from tests.shared import ROOT
 from tests.views.staged import fates, stage, titles_in, totals_in, write
 from wordtide.errors import DamagedDump
 from wordtide.sources.lines import MAX_SAMPLES
-from wordtide.sources.pageviews import runs as view_runs
+from wordtide.sources.pageviews import runs
 from wordtide.sources.pageviews.scanner import MAX_DIGITS
 from wordtide.sources.streams import MAX_LINE_BYTES
 
@@ -83,10 +83,10 @@ def shuffled_month(folder, lines, ending=b""):
 def test_the_staged_bytes_do_not_depend_on_the_memory(tmp_path, monkeypatch):
     dump, totals = shuffled_month(tmp_path, 20_000)
     stage(dump, tmp_path / "ample")
-    runs, read_run = [], view_runs._read_run
-    monkeypatch.setattr(view_runs, "_read_run", lambda path: runs.append(path) or read_run(path))
+    read, read_run = [], runs._read_run
+    monkeypatch.setattr(runs, "_read_run", lambda path: read.append(path) or read_run(path))
     stage(dump, tmp_path / "scant", memory=1 << 20)
-    assert len(runs) > 20
+    assert len(read) > 20
     assert totals_in(tmp_path / "scant") == totals
     assert titles_in(tmp_path / "scant") == sorted(totals)
     assert (tmp_path / "scant").read_bytes() == (tmp_path / "ample").read_bytes()

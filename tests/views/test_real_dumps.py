@@ -12,7 +12,7 @@ from tests.naive import views as naive
 from tests.ngrams.ingested import ingested, tallies
 from tests.shared import DATA, needs_data
 from tests.views.staged import fates, stage, staged_days, totals_in, views_in, write
-from wordtide.sources.names import HourlyViews, recognise
+from wordtide.sources.formats import recognise
 
 pytestmark = needs_data
 
@@ -72,7 +72,7 @@ def test_the_staged_views_are_those_of_the_plain_twin(run):
     for unit in units:
         views = Counter()
         for dump in (recognise(paths[record.name]) for record in unit.dumps):
-            day = dump.hour.date() if isinstance(dump, HourlyViews) else dump.first_day
+            day = dump.day
             views += naive.read(unpacked(dump.path), dump.source, day, False, "en").views
         assert views_in(manifest.parquet(unit)) == views
 

@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
 from wordtide.cli.options import DEFAULT_WAREHOUSE, Format, FormatOption, WarehouseOption
+from wordtide.cli.output import print_rows
 from wordtide.errors import UsageError
+from wordtide.system.progress import Progress
+from wordtide.terms.corpora import CORPORA
 from wordtide.warehouse.folder import Warehouse
-
-if TYPE_CHECKING:
-    from wordtide.sources.web.client import Client
-    from wordtide.sources.web.holdings import Holdings
-    from wordtide.sources.web.remote import Plan
 
 download = typer.Typer(
     name="download",
@@ -78,10 +77,7 @@ def ngrams(
         _source(folder, "release", release) or 2020,
         _source(folder, "corpus", corpus) or _corpus_of(folder.settings.sources.language),
     )
-
-    def plan(client: "Client", held: "Holdings") -> "Plan":
-        return plan_ngrams(client, chosen, n or [1], shard or [], held)
-
+    plan = partial(plan_ngrams, corpus=chosen, lengths=n or [1], shards=shard or [])
     _fetch(folder, plan, None, dry_run, discard, format)
 
 
@@ -111,10 +107,8 @@ def views(
     days = first.date(), last.date() if last else today - DAY
     if days[0] > days[1]:
         raise UsageError(f"--from {days[0]} is after the last day, {days[1]}.")
-
-    def plan(client: "Client", held: "Holdings") -> "Plan":
-        return plan_views(client, folder.settings.download.views_url, *days, held, today)
-
+    url = folder.settings.download.views_url
+    plan = partial(plan_views, base_url=url, first=days[0], last=days[1], today=today)
     _fetch(folder, plan, _contact(folder, contact), dry_run, discard, format)
 
 
@@ -147,10 +141,7 @@ def wiki(
 
     folder = Warehouse(warehouse)
     url = folder.settings.download.wiki_url
-
-    def plan(client: "Client", held: "Holdings") -> "Plan":
-        return plan_wiki(client, url, held, senses, day and day.date())
-
+    plan = partial(plan_wiki, base_url=url, with_senses=senses, day=day and day.date())
     _fetch(folder, plan, _contact(folder, contact), dry_run, discard, format)
 
 
@@ -185,17 +176,15 @@ def _as_setting(key: str, text: str | None) -> Any:
 
 def _source(folder: Warehouse, key: str, option: str | None) -> Any:
     """The release or corpus: from the option, the settings or what is staged."""
-    from wordtide.sources.web.holdings import real_manifest
+    from wordtide.warehouse.manifest import Manifest
 
     given, chosen = _as_setting(f"sources.{key}", option), getattr(folder.settings.sources, key)
     if given and chosen and given != chosen:
         raise UsageError(f"--{key} is {given}, but settings.toml chooses {chosen}. Change one.")
-    return given or chosen or real_manifest(folder).fact(key)
+    return given or chosen or Manifest(folder.staged).fact(key)
 
 
 def _corpus_of(language: str | None) -> str:
-    from wordtide.terms.corpora import CORPORA
-
     for corpus, code in CORPORA.items():
         if code == language or language in (None, "simple"):
             return corpus
@@ -210,31 +199,29 @@ def _contact(folder: Warehouse, option: str | None) -> str:
 
 def _fetch(
     folder: Warehouse,
-    make_plan: Callable[["Client", "Holdings"], "Plan"],
+    make_plan: Callable[..., Any],
     contact: str | None,
     dry_run: bool,
     discard: bool | None,
     format: Format,
 ) -> None:
-    from wordtide.cli.output import print_rows
-    from wordtide.ingest import download as stage
-    from wordtide.ingest.estimate import staged_size
+    """`make_plan` takes a client, and what the warehouse has as `held`."""
+    from wordtide.ingest.download import Downloader
+    from wordtide.ingest.holdings import holdings_of
     from wordtide.sources.web.client import Client
-    from wordtide.sources.web.holdings import Holdings
-    from wordtide.system.progress import Progress
     from wordtide.warehouse.cluster import open_workers
 
     progress = Progress()
     discard = folder.settings.download.discard if discard is None else discard
     with nullcontext() if dry_run else folder.lock(), Client(contact) as client:
-        held = Holdings.of(folder)
+        held = holdings_of(folder)
         with progress.step("Asking the server"):
-            plan = make_plan(client, held)
-        job = stage.prepare(folder, plan, held, discard, progress)
+            plan = make_plan(client, held=held)
+        job = Downloader(folder, plan, held, discard, progress)
         if dry_run:
-            rows = ((str(r.path), r.likely_size, staged_size(r), r.url) for r in job.missing)
+            rows = ((str(r.path), r.likely_size, r.staged_size, r.url) for r in job.missing)
             print_rows(["file", "bytes", "staged_bytes", "url"], rows, format)
             return
         with open_workers(folder) as workers:
-            failures = stage.run(folder, job, client, workers, progress)
+            failures = job.run(client, workers)
     raise typer.Exit(1 if failures else 0)

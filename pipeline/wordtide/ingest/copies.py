@@ -8,37 +8,28 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from wordtide.errors import DamagedDump
-from wordtide.sources.names import Dump
+from wordtide.sources.dump import Dump
+from wordtide.sources.report import IngestReport
 from wordtide.warehouse.manifest import Copy, Manifest, StagedDump
 from wordtide.warehouse.stamps import Stamp
 
 
-@dataclass
-class Chosen:
-    dumps: list[Dump] = field(default_factory=list)  # one for each key
-    repeats: int = 0  # further files with the same content
-    passed_over: list[tuple[str, Copy]] = field(default_factory=list)  # with their keys
-    failures: dict[str, str] = field(default_factory=dict)
-
-    def notes(self, manifest: Manifest) -> list[str]:
-        """For after staging, as the file that was chosen may yet be refused."""
-        staged = manifest.staged_dumps()
-        return [
-            f"{copy.path} differs from {staged[key].path}, which was chosen, so it is not read."
-            for key, copy in self.passed_over
-            if key in staged and staged[key].checksum == copy.beside
-        ]
-
-
 def choose_copies(
-    offered: Iterable[Dump], named: Collection[Path], elsewhere: Iterable[Dump], manifest: Manifest
-) -> Chosen:
-    """`named` are the paths that the user gave. `elsewhere` are dumps that a later run may meet."""
-    chosen, staged = Chosen(), manifest.staged_dumps()
+    offered: Iterable[Dump],
+    named: Collection[Path],
+    elsewhere: Iterable[Dump],
+    manifest: Manifest,
+    report: IngestReport,
+) -> tuple[list[Dump], list[tuple[str, Copy]]]:
+    """One dump for each key, and the different files that are passed over, with their keys.
+
+    `named` are the paths that the user gave. `elsewhere` are dumps that a later run may meet.
+    """
+    chosen, passed_over, staged = [], [], manifest.staged_dumps()
     others = _by_key(elsewhere)
     for key, copies in _by_key(offered).items():
         record = staged.get(key)
@@ -46,7 +37,7 @@ def choose_copies(
         aside = {path: copy for path in copies if (copy := _set_aside(path, record, known))}
         wanted = [path for path in copies if path in named] or [p for p in copies if p not in aside]
         if not wanted:
-            chosen.passed_over += [(key, replace(c, path=str(path))) for path, c in aside.items()]
+            passed_over += [(key, replace(c, path=str(path))) for path, c in aside.items()]
             continue
         best = next((path for path in wanted if record and str(path) == record.path), wanted[0])
         is_staged = record and record.stamp.matches(best)
@@ -58,18 +49,19 @@ def choose_copies(
         found = _compared(best, sorted(rest - {best}), known if is_staged else [])
         different = [Path(copy.path) for copy in found if not copy.is_same]
         if rivals := [path for path in different if path in wanted]:
-            chosen.failures[copies[best].name] = (
+            report.failures[copies[best].name] = (
                 f"is two different files, {best} and {rivals[0]}, so neither is read. "
                 "Remove one, or give ingest the path of the right one."
             )
             continue
-        chosen.dumps.append(copies[best])
-        chosen.repeats += sum(copy.is_same and Path(copy.path) in copies for copy in found)
-        chosen.passed_over += [(key, copy) for copy in found if not copy.is_same]
+        chosen.append(copies[best])
+        if repeats := sum(copy.is_same and Path(copy.path) in copies for copy in found):
+            report.skipped["another copy of a dump"] += repeats
+        passed_over += [(key, copy) for copy in found if not copy.is_same]
         if found:  # what is known beside the staged file holds until that is replaced
             manifest.copies[key] = known + [copy for copy in found if copy not in known]
     manifest.save_copies()
-    return chosen
+    return chosen, passed_over
 
 
 def _by_key(dumps: Iterable[Dump]) -> dict[str, dict[Path, Dump]]:

@@ -5,162 +5,167 @@ from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from itertools import groupby
-from pathlib import Path
+from itertools import groupby, takewhile
 
 from wordtide.errors import UsageError, WordtideError
-from wordtide.ingest.accepting import IngestReport
-from wordtide.ingest.estimate import BATCHES_ON_DISK, Estimate
+from wordtide.ingest.estimate import BATCHES_ON_DISK, estimate
+from wordtide.ingest.holdings import holdings_of, note_listings
 from wordtide.ingest.replacing import REVISION_LOSS, USUAL_LOSS
-from wordtide.ingest.search import Found, refuse_second_corpus
+from wordtide.ingest.search import refusals
 from wordtide.ingest.stage import ingest
 from wordtide.sources.language import language_of
-from wordtide.sources.names import HourlyViews, WikiTable
 from wordtide.sources.pageviews.download import DAY, plan_views
+from wordtide.sources.pageviews.units import lacks_wiki
 from wordtide.sources.web.client import CONNECTIONS, Client, DownloadError
-from wordtide.sources.web.holdings import Holdings, note_listings, real_manifest
-from wordtide.sources.web.remote import Plan, Remote
+from wordtide.sources.web.holdings import Holdings
+from wordtide.sources.web.remote import DownloadPlan, Remote
 from wordtide.sources.web.transfer import fetch
 from wordtide.system.progress import Progress
 from wordtide.system.workers import Workers
 from wordtide.text import counted
 from wordtide.warehouse.folder import Warehouse
+from wordtide.warehouse.manifest import Manifest
+
+Batch = list[Remote]  # what is staged together
 
 
-@dataclass
-class Download:
-    """A plan, less what the warehouse has."""
+class Downloader:
+    """A plan, less what the warehouse has. Making one tells the cost, and writes nothing."""
 
-    folder: Path
-    discard: bool
-    missing: list[Remote]
-    # What is staged together. With `discard` it includes files that an earlier run left here.
-    batches: list[list[Remote]]
-    estimate: Estimate
-    held: list[Remote]  # the plan's other files
-    unstaged: list[Path]  # dumps that a revision will overwrite
+    def __init__(
+        self,
+        warehouse: Warehouse,
+        plan: DownloadPlan,
+        held: Holdings,
+        discard: bool,
+        progress: Progress,
+    ) -> None:
+        dumps = [remote.dump for remote in plan.remotes if remote.dump]
+        if dumps:  # what ingest would refuse is better refused before it is fetched
+            manifest = Manifest(warehouse.staged)
+            language_of(warehouse.settings.sources, manifest, [*dumps, *held.on_disk.values()])
+            for dump, cause in refusals(dumps, manifest).items():
+                raise WordtideError(f"{dump.name} {cause}")
+        self.warehouse, self.progress, self.discard = warehouse, progress, discard and bool(dumps)
+        self.folder = warehouse.dumps if dumps else warehouse.root / "ratings"
+        missing, wanted = [], []
+        for remote in plan.remotes:
+            is_here = (self.folder / remote.path).exists()
+            if remote.is_revised or (held.lacks(remote.key) and not is_here):
+                missing.append(remote)
+                wanted.append(remote)
+            elif self.discard and is_here and remote.key not in held.damaged:
+                wanted.append(remote)  # an earlier run left it here
+        self.missing, self.batches = dict.fromkeys(missing), _batches(wanted)
+        self.had = set(plan.remotes).difference(missing)
+        waiting = {key: dump.path for key, dump in held.on_disk.items() if key not in held.staged}
+        self.overwritten = [waiting[remote.key] for remote in missing if remote.key in waiting]
+        cost, self.refusal = estimate(_batches(missing), self.folder, self.discard)
+
+        for note in plan.notes:
+            progress.say(note)
+        if names := [remote.path.name for remote in missing if remote.is_revised]:
+            progress.say(f"Wikimedia has revised {counted(len(names), 'file')}, from {names[0]}.")
+        if had := len(self.had):
+            progress.say(f"Skipping {counted(had, 'file')} already here, staged or damaged.")
+        progress.say(cost if missing else "Nothing to fetch.")
+
+    def run(self, client: Client, workers: Workers) -> list[str]:
+        """Fetch the files, under the lock. One that fails does not stop the others.
+
+        Returns the failures' messages.
+        """
+        note_listings(self.warehouse, self.had)
+        if self.overwritten:  # so that a revision is held against what it replaces
+            ingest(self.warehouse, self.overwritten, workers, Progress(is_quiet=True))
+        if not self.batches:
+            return []
+        if self.refusal:
+            raise WordtideError(self.refusal)
+        failures: list[str] = []
+        fetched, say = 0, self.progress.say
+        with (
+            self.progress.step("Downloading", sum(r.likely_size for r in self.missing)) as advance,
+            closing(self._arrivals(client, advance)) as arrivals,
+        ):
+            for batch, transfers in arrivals:
+                errors = list(filter(None, map(_error_of, transfers)))
+                fetched += len(transfers) - len(errors)
+                if not errors:
+                    note_listings(self.warehouse, batch)
+                errors += self._stage(batch, client, workers)
+                failures += errors
+                if self.discard:
+                    self._delete_staged(batch, bool(failures))
+                for error in errors:
+                    say(error)
+        is_unfinished = fetched < len(self.missing)
+        if client.stop_cause and is_unfinished:
+            failures.append(f"Downloading stopped, as {client.stop_cause}.")
+            say(failures[-1])
+        advice = " Run the command again to go on." if is_unfinished else ""
+        say(f"Fetched {fetched:,} of {counted(len(self.missing), 'file')}.{advice}")
+        return failures
+
+    def _arrivals(
+        self, client: Client, advance: Callable[[float], None]
+    ) -> Generator[tuple[Batch, list[Future[None]]], None, None]:
+        """Each batch in order with its transfers, while the next few are on their way."""
+        under_way: deque[tuple[Batch, list[Future[None]]]] = deque()
+        with ThreadPoolExecutor(CONNECTIONS) as pool:
+            try:
+                for batch in takewhile(lambda _: not client.stop_cause, self.batches):
+                    calls = [(client, r, self.folder, advance) for r in batch if r in self.missing]
+                    under_way.append((batch, [pool.submit(fetch, *call) for call in calls]))
+                    if len(under_way) == BATCHES_ON_DISK:
+                        yield under_way.popleft()
+                yield from under_way
+            except GeneratorExit:  # such as after a full disk: do not wait for the other transfers
+                client.stop_cause = "the run has failed"
+                raise
+
+    def _stage(self, batch: Batch, client: Client, workers: Workers) -> list[str]:
+        """A revision is staged at once, since an older copy may lie elsewhere under dumps/."""
+        is_revised = any(remote.is_revised for remote in batch)
+        if not (self.discard or is_revised):
+            return []
+        staged = Manifest(self.warehouse.staged).staged_dumps()
+        paths = [
+            path
+            for r in batch
+            if (path := self.folder / r.path).exists()
+            # Giving its path would choose a file that was lying here over the one that is staged.
+            and (r in self.missing or r.key not in staged or staged[r.key].stamp.matches(path))
+        ]
+        if not paths:
+            return []
+        loss = REVISION_LOSS if is_revised else USUAL_LOSS
+        report = ingest(self.warehouse, paths, workers, Progress(is_quiet=True), None, loss)
+        for note in report.notes:
+            self.progress.say(note)
+        if report.is_wiki_unknown:
+            client.stop_cause = "the files hold nothing of the chosen wiki"
+        return report.failure_messages
+
+    def _delete_staged(self, batch: Batch, has_failures: bool) -> None:
+        manifest = Manifest(self.warehouse.staged)
+        staged = {dump.key: (dump, unit) for unit in manifest.units.values() for dump in unit.dumps}
+        for remote in batch:
+            if has_failures and remote.dump and remote.dump.needs_others:
+                continue  # it must be read again when they arrive
+            if remote.key in staged and (path := self.folder / remote.path).exists():
+                record, unit = staged[remote.key]
+                if lacks_wiki(unit):
+                    wiki = unit.facts["wiki"]
+                    self.progress.say(f"{path} is kept: it has no views of the wiki {wiki}.")
+                elif record.stamp.matches(path) and manifest.is_whole(unit):
+                    path.unlink()
 
 
-def prepare(
-    warehouse: Warehouse, plan: Plan, held: Holdings, discard: bool, progress: Progress
-) -> Download:
-    """Settle what to fetch, and say what that will cost. Nothing is written."""
-    dumps = [dump for remote in plan.remotes if (dump := remote.dump)]
-    folder = warehouse.dumps if dumps else warehouse.root / "ratings"
-    discard = discard and bool(dumps)
-    if dumps:
-        _refuse_unusable(warehouse, Found(dumps), held)
-    missing, wanted = [], []
-    for remote in plan.remotes:
-        key, is_here = remote.key, (folder / remote.path).exists()
-        if remote.is_revised or (held.lacks(key) and not is_here):
-            missing.append(remote)
-            wanted.append(remote)
-        elif discard and is_here and key not in held.damaged:
-            wanted.append(remote)
-    estimate = Estimate.of(_batches(missing), folder, discard)
-    for note in plan.notes:
-        progress.say(note)
-    if revised := [remote.path.name for remote in missing if remote.is_revised]:
-        progress.say(f"Wikimedia has revised {counted(len(revised), 'file')}, from {revised[0]}.")
-    if had := list(set(plan.remotes).difference(missing)):
-        progress.say(f"Skipping {counted(len(had), 'file')} already here, staged or damaged.")
-    progress.say(str(estimate) if missing else "Nothing to fetch.")
-    waiting = {key: dump.path for key, dump in held.on_disk.items() if key not in held.staged}
-    unstaged = [waiting[remote.key] for remote in missing if remote.key in waiting]
-    return Download(folder, discard, missing, _batches(wanted), estimate, had, unstaged)
-
-
-def _refuse_unusable(warehouse: Warehouse, found: Found, held: Holdings) -> None:
-    """What ingest would refuse is better refused before it is fetched."""
-    manifest = real_manifest(warehouse)
-    language_of(warehouse.settings.sources, manifest, [*found.dumps, *held.on_disk.values()])
-    refuse_second_corpus(found, manifest)
-    for name, cause in found.failures.items():
-        raise WordtideError(f"{name} {cause}")
-
-
-def _batches(remotes: list[Remote]) -> list[list[Remote]]:
-    def batch(remote: Remote) -> date | Path:
-        dump = remote.dump
-        return dump.hour.date() if isinstance(dump, HourlyViews) else remote.path
-
-    return [list(group) for _, group in groupby(remotes, batch)]
-
-
-def run(
-    warehouse: Warehouse,
-    download: Download,
-    client: Client,
-    workers: Workers,
-    progress: Progress,
-) -> list[str]:
-    """Fetch the files. One that fails does not stop the others. Returns the failures' messages."""
-    with warehouse.lock():
-        note_listings(warehouse, download.held)
-        if download.unstaged:  # so that a revision is held against what it replaces
-            ingest(warehouse, download.unstaged, workers, Progress(is_quiet=True))
-    if not download.batches:
-        return []
-    download.estimate.check_room()
-    failures: list[str] = []
-    fetched, missing = 0, set(download.missing)
-    total = sum(remote.likely_size for remote in download.missing)
-    with (
-        warehouse.lock(),
-        progress.step("Downloading", total) as advance,
-        closing(_arrivals(download, missing, client, advance)) as arrivals,
-    ):
-        for batch, transfers in arrivals:
-            errors = list(filter(None, map(_error_of, transfers)))
-            fetched += len(transfers) - len(errors)
-            if not errors:
-                note_listings(warehouse, batch)
-            # A revision is staged at once, since an older copy may lie elsewhere under dumps/.
-            if download.discard or any(remote.is_revised for remote in batch):
-                report = _stage(warehouse, batch, missing, workers)
-                errors += report.failure_messages
-                for note in report.notes:
-                    progress.say(note)
-                if report.is_wiki_unknown:
-                    client.stop_cause = "the files hold nothing of the chosen wiki"
-            if download.discard:
-                _delete_staged(warehouse, batch, bool(failures or errors), progress)
-            failures += errors
-            for error in errors:
-                progress.say(error)
-    if client.stop_cause and fetched < len(missing):
-        failures.append(f"Downloading stopped, as {client.stop_cause}.")
-        progress.say(failures[-1])
-    advice = " Run the command again to go on." if fetched < len(missing) else ""
-    progress.say(f"Fetched {fetched:,} of {counted(len(missing), 'file')}.{advice}")
-    return failures
-
-
-def _arrivals(
-    download: Download, missing: set[Remote], client: Client, advance: Callable[[float], None]
-) -> Generator[tuple[list[Remote], list[Future[None]]], None, None]:
-    """Each batch in order with its transfers, while the next few are on their way."""
-    under_way: deque[tuple[list[Remote], list[Future[None]]]] = deque()
-    with ThreadPoolExecutor(CONNECTIONS) as pool:
-        try:
-            for batch in download.batches:
-                if client.stop_cause:
-                    break
-                wanted = [remote for remote in batch if remote in missing]
-                transfers = [
-                    pool.submit(fetch, client, r, download.folder, advance) for r in wanted
-                ]
-                under_way.append((batch, transfers))
-                if len(under_way) == BATCHES_ON_DISK:
-                    yield under_way.popleft()
-            while under_way:
-                yield under_way.popleft()
-        except GeneratorExit:  # such as after a full disk: do not wait for the other transfers
-            client.stop_cause = "the run has failed"
-            raise
+def _batches(remotes: list[Remote]) -> list[Batch]:
+    units = groupby(remotes, lambda remote: remote.dump.unit_id if remote.dump else remote.key)
+    return [list(batch) for _, batch in units]
 
 
 def _error_of(transfer: Future[None]) -> str | None:
@@ -169,43 +174,6 @@ def _error_of(transfer: Future[None]) -> str | None:
     except DownloadError as error:
         return str(error)
     return None
-
-
-def _stage(
-    warehouse: Warehouse, batch: list[Remote], fetched: set[Remote], workers: Workers
-) -> IngestReport:
-    staged = real_manifest(warehouse).staged_dumps()
-    paths = [
-        path
-        for remote in batch
-        if (path := warehouse.dumps / remote.path).exists()
-        # Giving its path would choose a file that was lying here over the one that is staged.
-        and (
-            remote in fetched or remote.key not in staged or staged[remote.key].stamp.matches(path)
-        )
-    ]
-    if not paths:
-        return IngestReport()
-    loss = REVISION_LOSS if any(remote.is_revised for remote in batch) else USUAL_LOSS
-    return ingest(warehouse, paths, workers, Progress(is_quiet=True), None, loss)
-
-
-def _delete_staged(
-    warehouse: Warehouse, batch: list[Remote], has_failures: bool, progress: Progress
-) -> None:
-    manifest = real_manifest(warehouse)
-    staged = {dump.key: (dump, unit) for unit in manifest.units.values() for dump in unit.dumps}
-    for remote in batch:
-        dump, path = remote.dump, warehouse.dumps / remote.path
-        # Which links are kept depends on the other tables, so it may have to be read again.
-        if has_failures and isinstance(dump, WikiTable) and dump.table == "pagelinks":
-            continue
-        if remote.key in staged and path.exists():
-            record, unit = staged[remote.key]
-            if unit.kind == "views" and not unit.has_data:
-                progress.say(f"{path} is kept: it has no views of the wiki {unit.facts['wiki']}.")
-            elif record.stamp.matches(path) and manifest.is_whole(unit):
-                path.unlink()
 
 
 def wikimedia_contact(warehouse: Warehouse, given: str | None = None) -> str:
@@ -236,11 +204,10 @@ def download_new_days(warehouse: Warehouse, workers: Workers, progress: Progress
     with warehouse.lock():
         try:
             with Client(wikimedia_contact(warehouse)) as client:
-                held = Holdings.of(warehouse)
-                days = settings.views_from, today - DAY
+                held, days = holdings_of(warehouse), (settings.views_from, today - DAY)
                 plan = plan_views(client, settings.views_url, *days, held, today, is_nightly=True)
-                download = prepare(warehouse, plan, held, settings.discard, progress)
-                return run(warehouse, download, client, workers, progress)
+                downloader = Downloader(warehouse, plan, held, settings.discard, progress)
+                return downloader.run(client, workers)
         except WordtideError as error:
             progress.say(str(error))
             return [str(error)]

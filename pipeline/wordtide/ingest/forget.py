@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from wordtide.errors import UsageError, WordtideError, despite_full_disk
-from wordtide.sources.names import recognise, unpacked_name
+from wordtide.sources.dump import unpacked_name
+from wordtide.sources.formats import recognise
+from wordtide.sources.pageviews.units import units_of_day
 from wordtide.system.progress import Progress
 from wordtide.text import counted, size_text
 from wordtide.warehouse.folder import Warehouse
@@ -16,12 +18,12 @@ from wordtide.warehouse.manifest import Manifest, Unit
 
 
 @dataclass
-class Choice:
+class Selection:
     """What one target stands for."""
 
     units: list[Unit]
-    damaged: list[str] = field(default_factory=list)  # names that are only remembered
-    named: set[str] | None = None  # the dumps that it names; None for a day
+    named: set[str]  # the dumps that it names
+    damaged: Sequence[str] = ()  # names that are only remembered
     is_pattern: bool = False
 
 
@@ -39,12 +41,12 @@ def forget(
         if not is_dry_run:
             with despite_full_disk():
                 manifest.finish_forgetting()
-        choices = {target: _choose(target, manifest, progress) for target in targets}
-        units = {unit.id: unit for choice in choices.values() for unit in choice.units}
+        selections = {target: _select(target, manifest, progress) for target in targets}
+        units = {unit.id: unit for selection in selections.values() for unit in selection.units}
         dumps = [dump for unit in units.values() for dump in unit.dumps]
-        damaged = {name for choice in choices.values() for name in choice.damaged}
+        damaged = {name for selection in selections.values() for name in selection.damaged}
         lines = [*map(_described, units.values()), *(f"that {n} is damaged" for n in damaged)]
-        broad = _broad(choices)
+        broad = _broad(selections)
         if is_dry_run or (broad and not is_confirmed):
             for line in sorted(lines):
                 progress.say(f"Would forget {line}")
@@ -64,15 +66,13 @@ def forget(
         progress.say("The published scores change with the next `wordtide score`.")
 
 
-def _broad(choices: dict[str, Choice]) -> list[str]:
+def _broad(selections: dict[str, Selection]) -> list[str]:
     """The targets that would take more than was named, as an hour takes its whole day."""
-    named = set[str]()
-    for choice in choices.values():
-        named |= _names(choice.units) if choice.named is None else choice.named
+    named = {name for selection in selections.values() for name in selection.named}
     return [
         target
-        for target, choice in choices.items()
-        if choice.is_pattern or len(choice.units) > 1 or _names(choice.units) - named
+        for target, selection in selections.items()
+        if selection.is_pattern or len(selection.units) > 1 or _names(selection.units) - named
     ]
 
 
@@ -92,12 +92,17 @@ def _described(unit: Unit) -> str:
     return f"all of {min(unit.days)} from {unit.facts['source']} ({files}, {size} staged)"
 
 
-def _choose(target: str, manifest: Manifest, progress: Progress) -> Choice:
+def _select(target: str, manifest: Manifest, progress: Progress) -> Selection:
     # An unset shell variable must not come to mean everything.
     if not target.strip("*?/. "):
         raise UsageError(f'"{target}" names no dump. Give a name, a path, a day or a pattern.')
     if re.fullmatch(r"\d{4}-\d\d-\d\d", target):
-        return _choose_day(target, manifest, progress)
+        try:
+            date.fromisoformat(target)
+        except ValueError:
+            raise UsageError(f"{target} is not a date. Write it as year-month-day.") from None
+        units = units_of_day(target, manifest, progress)
+        return Selection(units, _names(units))
     if Path(target).is_dir():
         raise UsageError(f"{target} is a folder. Name the files in it, or give a pattern.")
     key, path = unpacked_name(target), str(Path(target).absolute())
@@ -109,10 +114,10 @@ def _choose(target: str, manifest: Manifest, progress: Progress) -> Choice:
         lambda name: unpacked_name(name) == published,
         lambda name: unpacked_name(PurePosixPath(name).name) == key,
     ):
-        if choice := _named(is_meant, manifest):
-            return choice
-    if choice := _named(lambda name: _fits(name, target), manifest):
-        return replace(choice, is_pattern=True)
+        if selection := _named(is_meant, manifest):
+            return selection
+    if selection := _named(lambda name: _fits(name, target), manifest):
+        return replace(selection, is_pattern=True)
     raise WordtideError(
         f"No staged dump matches {target}, so nothing is removed. "
         'To list them, run: wordtide forget --dry-run "*[0-9]*"'
@@ -131,35 +136,8 @@ def _fits(name: str, pattern: str) -> bool:
     return fnmatchcase(name, pattern) or fnmatchcase(PurePosixPath(name).name, pattern)
 
 
-def _named(is_meant: Callable[[str], bool], manifest: Manifest) -> Choice | None:
+def _named(is_meant: Callable[[str], bool], manifest: Manifest) -> Selection | None:
     units = [unit for unit in manifest.units.values() if any(is_meant(d.name) for d in unit.dumps)]
     damaged = [damage.name for damage in manifest.damaged.values() if is_meant(damage.name)]
     named = set(filter(is_meant, _names(units)))
-    return Choice(units, damaged, named) if units or damaged else None
-
-
-def _choose_day(day: str, manifest: Manifest, progress: Progress) -> Choice:
-    """The day's own files. A monthly file holds other days too, so only its name removes it."""
-    try:
-        date.fromisoformat(day)
-    except ValueError:
-        raise UsageError(f"{day} is not a date. Write it as year-month-day.") from None
-    views = manifest.of_kind("views")
-    units = [unit for unit in views if _day_of(unit) == day]
-    months = [u.dumps[0].name for u in views if u.facts.get("is_monthly") and day in u.days]
-    if not units:
-        raise WordtideError(
-            f"{day} is staged only as part of {months[0]}. Name that file to forget all of it."
-            if months
-            else f"No file of {day} is staged, so nothing is removed. See `wordtide status`."
-        )
-    for name in months:
-        progress.say(f"{name} also holds {day}, and stays.")
-    return Choice(units)
-
-
-def _day_of(unit: Unit) -> str | None:
-    # A pagecounts-ez day also holds one hour of the day before.
-    if unit.facts.get("is_monthly"):
-        return None
-    return max(unit.days, key=lambda day: len(unit.days[day]["hours"]), default=None)
+    return Selection(units, named, damaged) if units or damaged else None

@@ -1,10 +1,13 @@
 """What staging a dump again would lose. The staged copy may be the only one."""
 
+import os
 from pathlib import Path
 
-from wordtide.sources.names import HourlyViews, recognise
+from wordtide.ingest.task import Outcome
+from wordtide.sources.dump import Dump, Job
 from wordtide.text import Sql, counted, identifier
-from wordtide.warehouse.manifest import StagedDump, Unit
+from wordtide.warehouse.manifest import Manifest, StagedDump, Unit
+from wordtide.warehouse.stamps import Stamp
 
 # The share of a dump's lines or entries (a word's year, a title's day) that may go unasked.
 # A correction changes only a few.
@@ -16,19 +19,14 @@ ANY_LOSS = 1.0
 _MOST_OTHER_KEYS = 0.5
 
 
-def replacements(earlier: Unit | None, unit: Unit) -> list[tuple[StagedDump, StagedDump]]:
+def replacements(job: Job, earlier: Unit | None, unit: Unit) -> list[tuple[StagedDump, StagedDump]]:
     """Each staged dump that another file would take the place of, with that file."""
     if not earlier:
         return []
-    held = {_place(dump): dump for dump in earlier.dumps}
-    pairs = ((held.get(_place(dump)), dump) for dump in unit.dumps)
+    place_of = job.dumps[0].place_of
+    held = {place_of(dump.name): dump for dump in earlier.dumps}
+    pairs = ((held.get(place_of(dump.name)), dump) for dump in unit.dumps)
     return [(old, new) for old, new in pairs if old and old.checksum != new.checksum]
-
-
-def _place(dump: StagedDump) -> object:
-    """Files with different names may count the same hour."""
-    found = recognise(Path(dump.name)) if dump.key.startswith("page") else None
-    return found.hour if isinstance(found, HourlyViews) else dump.key
 
 
 def line_counts(old: StagedDump, new: StagedDump) -> str:
@@ -38,25 +36,34 @@ def line_counts(old: StagedDump, new: StagedDump) -> str:
 
 
 def losses(
-    earlier: Unit | None, file: Path | None, unit: Unit, draft: Path, allowed: float, memory: int
+    job: Job, outcome: Outcome, manifest: Manifest, allowed: float, memory: int
 ) -> dict[str, str]:
-    """By key, the dumps of `unit` that would lose over `allowed` of what is staged, and what.
-
-    `file` is the staged file, if it is sound. It may have outlived its receipt, `earlier`.
-    """
-    pairs = replacements(earlier, unit)
+    """By key, the job's dumps that would lose over `allowed` of what is staged, and what."""
+    earlier, unit = manifest.units.get(job.dumps[0].unit_id), outcome.unit
+    if not unit or job.extends or outcome.spoils(earlier):
+        return {}
+    pairs = replacements(job, earlier, unit)
     if allowed >= ANY_LOSS or (earlier and not pairs):
         return {}
     shrunk = [(old, new) for old, new in pairs if new.kept < (1 - allowed) * old.kept]
     if shrunk:
         return {new.key: line_counts(old, new) for old, new in shrunk}
     lost = _lost_days(earlier, unit) if earlier else None
-    if file and not lost:
-        lost = _lost_rows(file, draft, allowed, memory)
+    if not lost and (file := _sound_file(manifest, unit.id)):
+        lost = _lost_rows(file, outcome.draft, job.dumps[0], allowed, memory)
     if not lost:
         return {}
     counts = {new.key: f"{line_counts(old, new)}, and {lost}" for old, new in pairs}
     return counts or {dump.key: lost for dump in unit.dumps}
+
+
+def _sound_file(manifest: Manifest, unit_id: str) -> Path | None:
+    """A staged file may have outlived its receipt."""
+    if unit := manifest.units.get(unit_id):
+        return manifest.parquet(unit) if manifest.is_whole(unit) else None
+    files = (manifest.root / unit_id).glob("*.parquet")
+    sound = [file for file in files if Stamp.of(file).checksum == file.stem]
+    return max(sound, key=os.path.getmtime, default=None)
 
 
 def _lost_days(earlier: Unit, unit: Unit) -> str | None:
@@ -65,7 +72,7 @@ def _lost_days(earlier: Unit, unit: Unit) -> str | None:
     return f"less of {counted(len(days), 'day')}, from {min(days)}" if days else None
 
 
-def _lost_rows(file: Path, draft: Path, allowed: float, memory: int) -> str | None:
+def _lost_rows(file: Path, draft: Path, dump: Dump, allowed: float, memory: int) -> str | None:
     import pyarrow.parquet as pq
 
     from wordtide.warehouse import sql
@@ -77,7 +84,7 @@ def _lost_rows(file: Path, draft: Path, allowed: float, memory: int) -> str | No
     old, new = map(pq.read_metadata, (file, draft))
     if size(new) < (1 - allowed) * size(old):
         return f"{size(new):,} entries in place of {size(old):,}"
-    keys = [old.schema.names[0], *({"second_word"} & set(old.schema.names))]
+    keys = old.schema.names[: dump.key_columns]
     key = Sql(", ".join(f"lower({identifier(column)}::varchar)" for column in keys))
     files = {"earlier": sql.parquet([file]), "draft": sql.parquet([draft])}
     with sql.connect(memory, 1, draft.with_suffix(".spill")) as connection:
@@ -86,5 +93,5 @@ def _lost_rows(file: Path, draft: Path, allowed: float, memory: int) -> str | No
         if gone > _MOST_OTHER_KEYS * old.num_rows:
             return f"lacks {gone:,} of the {counted(old.num_rows, 'staged row')}"
         query = sql.filled("queries/thinned_days", most=_MOST_OTHER_KEYS, **files)
-        thinned = connection.sql(query).limit(1).fetchall() if keys == ["title"] else []
+        thinned = connection.sql(query).limit(1).fetchall() if dump.kind == "views" else []
     return "{1:,} titles in place of {2:,} on {0}".format(*thinned[0]) if thinned else None

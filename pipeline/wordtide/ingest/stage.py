@@ -2,39 +2,32 @@
 
 import errno
 import shutil
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, as_completed
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 
 from wordtide import sample
 from wordtide.errors import WordtideError, describe, is_disk_full
-from wordtide.ingest.accepting import IngestReport, accept, losses_of
-from wordtide.ingest.copies import Chosen, choose_copies
-from wordtide.ingest.plan import Job, plan_jobs
-from wordtide.ingest.replacing import USUAL_LOSS
-from wordtide.ingest.search import (
-    Found,
-    find_dumps,
-    refuse_second_corpus,
-    skip_other_wikis,
-    unreadable,
-)
+from wordtide.ingest.accepting import accept
+from wordtide.ingest.copies import choose_copies
+from wordtide.ingest.replacing import USUAL_LOSS, losses
+from wordtide.ingest.search import files_under, find_dumps, is_wanted, refusals, unreadable
 from wordtide.ingest.task import run_job
 from wordtide.settings import Sources
+from wordtide.sources.dump import Dump, Job
 from wordtide.sources.language import language_of
-from wordtide.sources.names import Dump, WikiTable
+from wordtide.sources.pageviews.units import why_wrong_wiki
+from wordtide.sources.report import IngestReport
 from wordtide.system.progress import Progress
 from wordtide.system.workers import Workers
 from wordtide.terms.words import Language
-from wordtide.text import counted
 from wordtide.warehouse.builds import staged_in_use
 from wordtide.warehouse.folder import DRAFTS, Warehouse
 from wordtide.warehouse.manifest import Manifest, has_had_dumps, start_real_data
-
-MAX_LISTED = 20
 
 
 def ingest(
@@ -49,103 +42,107 @@ def ingest(
 
     A file that fails does not stop the others; it is named in the report's `failures`.
     """
-    sources = warehouse.settings.sources
+    sources, report = warehouse.settings.sources, IngestReport()
     sources = replace(sources, corpus=corpus or sources.corpus)
     with warehouse.lock():
-        found = find_dumps(paths or [warehouse.dumps], sources)
-        waiting = find_dumps([warehouse.dumps], sources).dumps if paths else []
+        dumps = find_dumps(paths or [warehouse.dumps], sources, report)
+        waiting = find_dumps([warehouse.dumps], sources, IngestReport()) if paths else []
         manifest = Manifest(warehouse.staged)
-        wiki = language_of(warehouse.settings.sources, manifest, found.dumps + waiting).wiki
-        skip_other_wikis(found, wiki)
-        if found.dumps:
+        wiki = language_of(warehouse.settings.sources, manifest, dumps + waiting).wiki
+        sources = replace(sources, wiki=wiki)
+        if dumps := [dump for dump in dumps if is_wanted(dump, sources, report)]:
             start_real_data(warehouse)
-        elif not found.failures and (paths or not has_had_dumps(warehouse)):
-            found, wiki = _sample_for(found, paths, warehouse, progress), Language().wiki
-            manifest = Manifest.load(warehouse)
+        elif not report.failures and (paths or not has_had_dumps(warehouse)):
+            _start_sample(warehouse, paths, report, progress)
+            dumps, wiki = (
+                find_dumps([sample.SAMPLE_DIR], Sources(), IngestReport()),
+                Language().wiki,
+            )
+            manifest, report = Manifest.load(warehouse), IngestReport()
         manifest.finish_forgetting()
         manifest.in_use = staged_in_use(warehouse)
-        refuse_second_corpus(found, manifest)
-        report = IngestReport(skipped=found.skipped, failures=found.failures)
-        chosen = _to_read(found.dumps, paths, waiting, manifest, report)
-        dumps = chosen.dumps
-
-        # Which links are kept depends on the wiki's other tables, so pagelinks goes last.
-        links = [d for d in dumps if isinstance(d, WikiTable) and d.table == "pagelinks"]
-        for some in ([d for d in dumps if d not in links], links):
-            plan = plan_jobs(some, manifest, wiki)
-            report.unchanged += plan.unchanged
-            report.skipped += plan.skipped
-            report.failures |= plan.failures
-            while retry := _run(plan.jobs, manifest, workers, progress, report, allowed_loss):
-                plan = plan_jobs(retry, manifest, wiki)
+        with _to_read(dumps, paths, waiting, manifest, report) as dumps:
+            for is_last in (False, True):
+                jobs = _plan(
+                    [d for d in dumps if d.needs_others == is_last], manifest, wiki, report
+                )
+                while jobs:
+                    retry = _run(jobs, manifest, workers, progress, report, allowed_loss)
+                    jobs = _plan(retry, manifest, wiki, IngestReport())  # they are counted already
         manifest.save_stamps()
-        report.notes += chosen.notes(manifest)
-        if cause := _why_wrong_wiki(manifest, wiki):
+        if cause := why_wrong_wiki(manifest, wiki):
             report.failures[f"The wiki {wiki}"] = cause
             report.is_wiki_unknown = True
-    _tell(report, progress)
+    for message in report.messages():
+        progress.say(message)
     return report
 
 
-def _sample_for(
-    found: Found, paths: Sequence[Path], warehouse: Warehouse, progress: Progress
-) -> Found:
-    """It stands in only where the user has offered nothing at all."""
-    if paths or not found.is_empty:
-        reasons = "; ".join(f"{count:,} {why}" for why, count in found.skipped.items())
+def _start_sample(
+    warehouse: Warehouse, paths: Sequence[Path], report: IngestReport, progress: Progress
+) -> None:
+    """It stands in only where the user has offered nothing but hidden files, such as .gitkeep."""
+    if paths or any(path.name[0] != "." for path in files_under([warehouse.dumps], report)):
+        reasons = "; ".join(f"{count:,} {why}" for why, count in report.skipped.items())
         raise WordtideError(
             f"No dumps in {', '.join(map(str, paths or [warehouse.dumps]))} "
             f"({reasons or 'no files'}). Files are known by their published names, so keep those."
         )
     progress.say(f"No dumps yet, so this uses the bundled sample. {sample.DESCRIPTION}")
     warehouse.sample.mkdir(exist_ok=True)
-    return Found(find_dumps([sample.SAMPLE_DIR], Sources()).dumps)
 
 
+@contextmanager
 def _to_read(
     dumps: list[Dump],
     paths: Sequence[Path],
     waiting: list[Dump],
     manifest: Manifest,
     report: IngestReport,
-) -> Chosen:
-    """One file for each key, and none that is known to be damaged."""
+) -> Iterator[list[Dump]]:
+    """One file for each key, and none that is refused or known to be damaged.
+
+    Those passed over are noted after staging, as the file that was chosen may yet be refused.
+    """
 
     def is_damaged(dump: Dump) -> bool:
         damage = manifest.damaged.get(dump.key)
         return bool(damage and damage.is_current and damage.stamp.matches(dump.path))
 
-    sound = []
+    sound, refused = [], refusals(dumps, manifest)
     for dump in dumps:
-        if is_damaged(dump):
+        if dump in refused:
+            report.failures[dump.name] = refused[dump]
+        elif is_damaged(dump):
             report.known_damage[dump.name] = manifest.damaged[dump.key].cause
         else:
             sound.append(dump)
-    named = {path.absolute() for path in paths}
-    chosen = choose_copies(sound, named, filterfalse(is_damaged, waiting), manifest)
-    report.failures |= chosen.failures
-    report.skipped += Counter({"another copy of a dump": chosen.repeats})
+    named, elsewhere = {path.absolute() for path in paths}, filterfalse(is_damaged, waiting)
+    chosen, passed_over = choose_copies(sound, named, elsewhere, manifest, report)
     staged = manifest.staged_dumps()
     manifest.clear_damage(  # where the file that is staged has been put back
         dump.key
-        for dump in chosen.dumps
+        for dump in chosen
         if dump.key in manifest.damaged
         and dump.key in staged
         and dump.name not in report.known_damage
         and staged[dump.key].stamp.matches(dump.path)
     )
-    return chosen
+    yield chosen
+    staged = manifest.staged_dumps()
+    report.notes += [
+        f"{copy.path} differs from {staged[key].path}, which was chosen, so it is not read."
+        for key, copy in passed_over
+        if key in staged and staged[key].checksum == copy.beside
+    ]
 
 
-def _why_wrong_wiki(manifest: Manifest, wiki: str) -> str | None:
-    """A small wiki may have no view in an hour, but then other dumps have some."""
-    dumps = [dump for unit in manifest.views_of(wiki) for dump in unit.dumps]
-    if any(dump.kept for dump in dumps) or not any(dump.filtered for dump in dumps):
-        return None
-    return (
-        f"has no line in {counted(len(dumps), 'dump')} of page views. Under [sources] in "
-        "settings.toml, set wiki to the code in its address, such as en for en.wikipedia.org."
-    )
+def _plan(dumps: list[Dump], manifest: Manifest, wiki: str, report: IngestReport) -> list[Job]:
+    units = defaultdict(list)
+    for dump in dumps:
+        units[dump.unit_id].append(dump)
+    jobs = (Job(some, some[0].facts(wiki)) for some in units.values())
+    return [left for job in jobs if (left := job.dumps[0].plan(job, manifest, report))]
 
 
 def _run(
@@ -157,30 +154,28 @@ def _run(
     allowed_loss: float,
 ) -> list[Dump]:
     """Run jobs, committing each as it ends. Returns dumps that must be planned again."""
-    if not jobs:
-        return []
     drafts = manifest.root / DRAFTS
     drafts.mkdir(exist_ok=True)
-    sizes = {job.unit_id: sum(dump.path.stat().st_size for dump in job.dumps) for job in jobs}
+    sized = [(sum(dump.path.stat().st_size for dump in job.dumps), job) for job in jobs]
     running = {
-        workers.executor.submit(run_job, job, drafts, workers.task_memory): job
-        for job in sorted(jobs, key=lambda job: -sizes[job.unit_id])
+        workers.executor.submit(run_job, job, drafts, workers.task_memory): (size, job)
+        for size, job in sorted(sized, key=lambda pair: -pair[0])
     }
     retry: list[Dump] = []
     try:
-        with progress.step("Staging dumps", sum(sizes.values())) as advance:
+        with progress.step("Staging dumps", sum(size for size, _ in sized)) as advance:
             for future in as_completed(running):
-                job = running[future]
+                size, job = running[future]
                 try:
                     outcome = future.result()
-                    lost = losses_of(job, outcome, manifest, allowed_loss, workers.task_memory)
+                    lost = losses(job, outcome, manifest, allowed_loss, workers.task_memory)
                 except Exception as error:
                     if _stops_every_job(error):
                         raise
                     report.failures[job.dumps[0].name] = _why_not_staged(error)
                 else:
                     retry += accept(job, outcome, lost, manifest, report)
-                advance(sizes[job.unit_id])
+                advance(size)
     finally:
         for future in running:
             future.cancel()
@@ -198,23 +193,3 @@ def _why_not_staged(error: Exception) -> str:
     if isinstance(error, OSError):
         return unreadable(error)
     return f"is not staged, and the next run will try it again. {' '.join(describe(error).split())}"
-
-
-def _tell(report: IngestReport, progress: Progress) -> None:
-    summary = f"Staged {counted(len(report.staged), 'dump')}; {report.unchanged:,} unchanged."
-    if report.rejected_lines:
-        summary += f" Rejected {counted(report.rejected_lines, 'malformed line')}: see `files`."
-    progress.say(summary)
-    if report.without_wiki:
-        dumps = counted(report.without_wiki, "dump")
-        progress.say(f"No views of the chosen wiki are in {dumps}. See wiki, under [sources].")
-    for reason, count in report.skipped.items():
-        progress.say(f"Skipped {counted(count, 'file')}: {reason}.")
-    for note in report.notes:
-        progress.say(note)
-    known = [f"{name} is still damaged: {cause}." for name, cause in report.known_damage.items()]
-    for lines in (known, report.failure_messages):
-        for line in lines[:MAX_LISTED]:
-            progress.say(line)
-        if len(lines) > MAX_LISTED:
-            progress.say(f"...and {len(lines) - MAX_LISTED:,} more.")

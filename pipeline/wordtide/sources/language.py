@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from wordtide.errors import WordtideError
 from wordtide.settings import Sources
-from wordtide.sources.names import Dump, NgramShard, NgramTotals
+from wordtide.sources.dump import Dump
+from wordtide.sources.ngrams.names import NgramDump
 from wordtide.terms.corpora import CORPORA
 from wordtide.terms.words import Language
 from wordtide.warehouse.manifest import Manifest
@@ -21,7 +22,7 @@ def language_of(sources: Sources, manifest: Manifest, offered: Iterable[Dump] = 
                 f"This warehouse holds {key} {held}, but {chosen} is chosen. "
                 f"Set {key} back under [sources] in settings.toml, or use another warehouse."
             )
-    corpora = {dump.corpus for dump in offered if isinstance(dump, NgramShard | NgramTotals)}
+    corpora = {dump.corpus for dump in offered if isinstance(dump, NgramDump)}
     only = corpora.pop() if len(corpora) == 1 else ""  # of two, neither will be staged
     corpus = sources.corpus or manifest.fact("corpus") or only
     held = manifest.wiki

@@ -5,11 +5,11 @@ import re
 from datetime import date
 from pathlib import Path
 
-from wordtide.sources.names import WIKI_TABLES
+from wordtide.sources.mediawiki.names import WIKI_TABLES
 from wordtide.sources.web.client import Client, DownloadError, NotPublished, TryAgain
 from wordtide.sources.web.holdings import Holdings
 from wordtide.sources.web.listing import parse_listing
-from wordtide.sources.web.remote import Checksum, Plan, Remote, below
+from wordtide.sources.web.remote import Checksum, DownloadPlan, Remote, below
 from wordtide.terms.wikis import database_of
 
 REDIRECT_TABLES = ("page", "redirect")
@@ -19,7 +19,7 @@ MAX_RUNS = 12
 
 def plan_wiki(
     client: Client, base_url: str, held: Holdings, with_senses: bool, day: date | None = None
-) -> Plan:
+) -> DownloadPlan:
     """All tables come from one run, since they refer to each other's ids. `day` chooses the run."""
     wiki = database_of(held.wiki)
     tables = WIKI_TABLES if with_senses else REDIRECT_TABLES
@@ -39,7 +39,7 @@ def plan_wiki(
             except NotPublished:
                 notes.append(f"The run of {run} lists {remote.path.name}, but the server lacks it.")
             else:
-                return Plan(remotes, notes)
+                return DownloadPlan(remotes, notes)
     advice = "Check sources.wiki and download.wiki_url in settings.toml."
     raise DownloadError(
         f"{below(base_url, wiki)}/ has no finished dump of {', '.join(tables)}"

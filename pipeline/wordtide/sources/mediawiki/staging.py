@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from wordtide.sources.lines import LineCounts
 from wordtide.sources.mediawiki.reading import SCHEMAS, read_table
-from wordtide.sources.names import WikiTable
 from wordtide.sources.parquet import parquet_writer
 from wordtide.sources.streams import blocks
 
@@ -32,21 +31,19 @@ DISAMBIGUATION_SUFFIXES = {
 
 
 def stage_table(
-    dump: WikiTable, target: Path, memory: int, from_pages: NDArray[np.int64] | None = None
+    path: Path, table: str, target: Path, memory: int, from_pages: NDArray[np.int64] | None = None
 ) -> LineCounts:
     """Write the dump's rows about articles to `target`, in the dump's order. A line is a row.
 
     `from_pages` is for pagelinks, and required there: the sorted ids of the pages whose links
     are wanted. After a failure `target` is unfinished, and the caller discards it.
     """
-    if dump.table != "pagelinks":
-        from_pages = None
-    elif from_pages is None or np.any(np.diff(from_pages) < 0):
+    if table == "pagelinks" and (from_pages is None or np.any(np.diff(from_pages) < 0)):
         raise ValueError("pagelinks needs the sorted ids of the pages whose links are wanted")
     counts = LineCounts()
-    schema = SCHEMAS[dump.table]
+    schema = SCHEMAS[table]
     key = schema.names[0]
-    batches = read_table(blocks(dump.path), dump.table, counts, from_pages)
+    batches = read_table(blocks(path), table, counts, from_pages)
     with parquet_writer(target, schema, [key], {key: "DELTA_BINARY_PACKED"}) as writer:
         for group in _row_groups(batches, min(ROW_GROUP_BYTES, memory // 8)):
             writer.write_table(group)
@@ -67,7 +64,7 @@ def _row_groups(batches: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
         yield pa.concat_tables(held)
 
 
-def disambiguation_pages(page: Path, page_props: Path | None) -> NDArray[np.int64]:
+def disambiguation_pages(page: Path, page_props: Path | None = None) -> NDArray[np.int64]:
     """The sorted ids of the articles that list a word's senses, from staged tables.
 
     They have the page property, or are no redirect and have a title like Plane_(disambiguation).

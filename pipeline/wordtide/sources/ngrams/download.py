@@ -11,7 +11,7 @@ from typing import NoReturn
 from wordtide.errors import UsageError
 from wordtide.sources.web.client import CONNECTIONS, Client, DownloadError, NotPublished
 from wordtide.sources.web.holdings import Holdings
-from wordtide.sources.web.remote import Plan, Remote, below
+from wordtide.sources.web.remote import DownloadPlan, Remote, below
 from wordtide.terms.corpora import CORPORA, RELEASES
 
 # The number of 1-gram and of 2-gram shards.
@@ -85,7 +85,7 @@ class Corpus:
 
 def plan_ngrams(
     client: Client, corpus: Corpus, lengths: Iterable[int], shards: Collection[str], held: Holdings
-) -> Plan:
+) -> DownloadPlan:
     """The totals and the shards of each n-gram length: all, or those named in `shards`."""
 
     def sized(remote: Remote) -> Remote | None:
@@ -96,7 +96,7 @@ def plan_ngrams(
         return replace(remote, size=size)
 
     chosen = {n: _chosen(corpus, n, shards) for n in sorted(set(lengths))}
-    plan = Plan([sized(corpus.totals()) or _refuse(corpus.totals())])
+    plan = DownloadPlan([sized(corpus.totals()) or _refuse(corpus.totals())])
     for n, wanted in chosen.items():
         if corpus.release == 2009 and not shards:
             found = list(takewhile(bool, map(sized, wanted)))

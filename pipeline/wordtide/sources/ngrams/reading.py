@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
 from wordtide.errors import DamagedDump
 from wordtide.sources.lines import MAX_SAMPLES, LineCounts
-from wordtide.sources.names import NgramShard, NgramTotals
 from wordtide.sources.ngrams.keys import lower_case_table
-from wordtide.sources.ngrams.scanner import MAX_DIGITS, Rows, scan
+from wordtide.sources.ngrams.scanner import MAX_DIGITS, NgramRows, scan
 from wordtide.sources.simd import count_lines
 from wordtide.sources.streams import PADDING, blocks, padded_blocks
 
@@ -20,20 +20,20 @@ _TOTAL = r"([0-9]{4})|(N)|N|N".replace("N", f"[0-9]{{1,{MAX_DIGITS}}}")
 
 
 def read_shard(
-    dump: NgramShard, counts: LineCounts, memory: int, block_bytes: int = BLOCK_BYTES
-) -> Iterator[tuple[Rows, int]]:
+    path: Path, release: int, n: int, counts: LineCounts, memory: int
+) -> Iterator[tuple[NgramRows, int]]:
     """Runs of untagged rows that fill about `memory` bytes, each with its number of rows.
 
     A run is valid only until the next is asked for. Every line is added to `counts`.
     """
-    rows, count = Rows.with_room(memory), 0
+    rows, count = NgramRows.with_room(memory), 0
     lower, bad_lines = lower_case_table(), np.empty((MAX_SAMPLES, 2), np.int64)
-    for text in padded_blocks(dump.path, block_bytes, ends_in_newline=True):
+    for text in padded_blocks(path, BLOCK_BYTES, ends_in_newline=True):
         at, stop = 0, len(text) - PADDING
         counts.lines += count_lines(text, stop)
         while at < stop:
             at, count, kept, filtered, rejected = scan(
-                text, at, stop, dump.release, dump.n, lower, rows, count, memory, bad_lines
+                text, at, stop, release, n, lower, rows, count, memory, bad_lines
             )
             counts.kept += kept
             counts.filtered += filtered
@@ -43,26 +43,26 @@ def read_shard(
             if at < stop:
                 yield rows, count
                 # New arrays, as the next run may need pages of other columns than this one did.
-                rows, count = Rows.with_room(memory), 0
+                rows, count = NgramRows.with_room(memory), 0
         counts.check(finished=False)
     counts.check()
     if count:
         yield rows, count
 
 
-def read_totals(dump: NgramTotals, counts: LineCounts) -> dict[int, int]:
+def read_totals(path: Path, release: int, counts: LineCounts) -> dict[int, int]:
     """The total matches of each year that has any. Every line is added to `counts`.
 
     Each series is divided by these, so one bad entry is damage, not a rejected line.
     """
     text = b""
-    for block in blocks(dump.path, ends_in_newline=dump.release == 2009):
+    for block in blocks(path, ends_in_newline=release == 2009):
         text += block.tobytes()
         if len(text) > MAX_TOTALS_BYTES:
             raise DamagedDump(f"it has over {MAX_TOTALS_BYTES:,} bytes, too many for total counts")
     lines = text.splitlines()
     counts.lines = len(lines)
-    if dump.release == 2009:
+    if release == 2009:
         entries = [line for line in lines if line and not line.startswith(b"#")]
         counts.kept, counts.filtered = len(entries), len(lines) - len(entries)
         return _totals(entries, "\t", counts)

@@ -33,7 +33,7 @@ _ROW_BYTES = 40
 _TAB, _NEWLINE, _RETURN, _COMMA, _ZERO, _NINE = b"\t\n\r,09"
 
 
-class Rows(NamedTuple):
+class NgramRows(NamedTuple):
     """Row r has the key `keys[key_starts[r]:key_starts[r + 1]]`, and its cells are cut likewise."""
 
     keys: Bytes
@@ -42,7 +42,7 @@ class Rows(NamedTuple):
     cell_starts: NDArray[np.int64]
 
     @classmethod
-    def with_room(cls, memory: int) -> "Rows":
+    def with_room(cls, memory: int) -> "NgramRows":
         """Room for any rows that fill `memory` bytes, and one more. Unused pages cost nothing."""
         starts, cells = memory // _ROW_BYTES + 2, memory // 4 + 3 * MAX_YEARS
         ends = np.cumsum([8 * starts, 8 * starts, 4 * cells, memory + 2 * MAX_KEY_BYTES])
@@ -55,7 +55,7 @@ class Rows(NamedTuple):
 
 @inlined
 def copy_years(
-    rows: Rows, row: int, years: NDArray[np.int16], match_counts: NDArray[np.int64], out: int
+    rows: NgramRows, row: int, years: NDArray[np.int16], match_counts: NDArray[np.int64], out: int
 ) -> int:
     """Unpack a row's cells to `years[out:]` and `match_counts[out:]`; return their end."""
     at, end = rows.cell_starts[row], rows.cell_starts[row + 1]
@@ -83,7 +83,7 @@ def scan(
     release: int,
     n: int,
     lower: NDArray[np.uint32],
-    rows: Rows,
+    rows: NgramRows,
     count: int,
     memory: int,
     bad_lines: NDArray[np.int64],

@@ -9,10 +9,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wordtide.sources.lines import LineCounts
-from wordtide.sources.names import NgramShard, NgramTotals
 from wordtide.sources.ngrams.keys import MAX_KEY_BYTES, WORD_BREAK, Bytes
 from wordtide.sources.ngrams.reading import read_shard, read_totals
-from wordtide.sources.ngrams.scanner import MAX_YEARS, Rows, copy_years
+from wordtide.sources.ngrams.scanner import MAX_YEARS, NgramRows, copy_years
 from wordtide.sources.parquet import list_of, parquet_writer, required
 from wordtide.sources.simd import inlined, kernel, prefetch
 
@@ -26,30 +25,30 @@ GROUP_SIZE = 1 << 18
 RESERVED_BYTES = 64 << 20
 
 
-def stage_shard(dump: NgramShard, target: Path, memory: int) -> LineCounts:
+def stage_shard(path: Path, release: int, n: int, target: Path, memory: int) -> LineCounts:
     """Write a shard's untagged n-grams in lower case, in sorted runs as long as `memory` allows.
 
     A key may have several rows, to be summed; within a row, years rise. Raises DamagedDump.
     """
     schema = required(
-        **dict.fromkeys(KEYS[dump.n], pa.string()),
+        **dict.fromkeys(KEYS[n], pa.string()),
         years=list_of(pa.int16()),
         match_counts=list_of(pa.int64()),
     )
-    counts = LineCounts()
-    with parquet_writer(target, schema, KEYS[dump.n], ENCODINGS) as writer:
-        for rows, count in read_shard(dump, counts, max(memory - RESERVED_BYTES, memory // 2)):
-            for columns in _sorted_groups(rows, count, dump.n):
+    counts, room = LineCounts(), max(memory - RESERVED_BYTES, memory // 2)
+    with parquet_writer(target, schema, KEYS[n], ENCODINGS) as writer:
+        for rows, count in read_shard(path, release, n, counts, room):
+            for columns in _sorted_groups(rows, count, n):
                 writer.write_batch(pa.record_batch(columns, schema=schema))
             del rows  # or it would stay in memory while the next run fills
             pa.default_memory_pool().release_unused()  # as would the sort's working space
     return counts
 
 
-def stage_totals(dump: NgramTotals, target: Path) -> LineCounts:
+def stage_totals(path: Path, release: int, target: Path) -> LineCounts:
     """Write the total matches of each year that has any. Raises DamagedDump."""
     counts = LineCounts()
-    totals = read_totals(dump, counts)
+    totals = read_totals(path, release, counts)
     with parquet_writer(target, TOTALS, ["year"]) as writer:
         years, match_counts = np.array([*totals], np.int16), np.array([*totals.values()], np.int64)
         writer.write_batch(
@@ -58,7 +57,7 @@ def stage_totals(dump: NgramTotals, target: Path) -> LineCounts:
     return counts
 
 
-def _sorted_groups(rows: Rows, count: int, n: int) -> Iterator[list[pa.Array]]:
+def _sorted_groups(rows: NgramRows, count: int, n: int) -> Iterator[list[pa.Array]]:
     """The columns of each row group, valid until the next is asked for."""
     keys = _array(pa.large_binary(), count, rows.key_starts, rows.keys)
     order = np.frombuffer(pc.sort_indices(keys).buffers()[1], np.int64, count)
@@ -93,7 +92,7 @@ def _lists(length: int, starts: NDArray[np.int32], values: pa.Array) -> pa.Array
 
 @kernel
 def _gather(
-    rows: Rows,
+    rows: NgramRows,
     order: NDArray[np.int64],
     size: int,
     words: Bytes,
@@ -123,7 +122,7 @@ def _gather(
 
 
 @inlined
-def _prefetch_rows(rows: Rows, order: NDArray[np.int64], taken: int) -> None:
+def _prefetch_rows(rows: NgramRows, order: NDArray[np.int64], taken: int) -> None:
     """Sorted rows lie all over memory: ask for offsets well ahead, then for what they point to."""
     if taken + 8 < len(order):
         later, soon = order[taken + 8], order[taken + 3]

@@ -5,21 +5,20 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from itertools import groupby
 
-from wordtide.ingest.plan import preference
-from wordtide.sources.names import HourlyViews
+from wordtide.sources.pageviews.names import HourlyViews
 from wordtide.sources.pageviews.revisions import LOOK_BACK, held_views
 from wordtide.sources.pageviews.site import (
     EZ_DAILY,
     EZ_MONTHLY,
-    SERIES,
-    Series,
+    FILE_SETS,
+    FileSet,
     Site,
     hourly_folder,
     published_as,
 )
 from wordtide.sources.web.client import Client, DownloadError
 from wordtide.sources.web.holdings import Holdings
-from wordtide.sources.web.remote import Plan, Remote
+from wordtide.sources.web.remote import DownloadPlan, Remote
 
 DAY = timedelta(days=1)
 FIRST_DAY = date(2007, 12, 9)
@@ -39,7 +38,7 @@ def plan_views(
     held: Holdings,
     today: date,
     is_nightly: bool = False,
-) -> Plan:
+) -> DownloadPlan:
     """Files for the days from `first` to `last`, in order of time: those held, and those lacking.
 
     A monthly file is chosen when it is smaller than the daily files needed. A nightly run takes it
@@ -64,7 +63,7 @@ def plan_views(
     starts = {r: start for r, start in planner.chosen.items() if r.path not in paths} | had
     # One source's hours of a day stay together, to be staged as one.
     order = sorted(starts, key=lambda r: (starts[r].date(), r.path.parts[0], starts[r]))
-    return Plan(order, notes)
+    return DownloadPlan(order, notes)
 
 
 class _Planner:
@@ -78,56 +77,56 @@ class _Planner:
         self.hours_on_disk: dict[date, list[HourlyViews]] = defaultdict(list)
         for key, dump in held.on_disk.items():
             if isinstance(dump, HourlyViews) and held.has_sound(key):
-                self.hours_on_disk[dump.hour.date()].append(dump)
+                self.hours_on_disk[dump.day].append(dump)
 
     def cover(self, days: list[date]) -> list[date]:
         """Choose files for some days of one month. Returns the days that no file has."""
         days = [day for day in days if not self._use_held(day)]
         while days and (offers := self._offers(days)):
-            series, files = min(offers, key=lambda offer: _bytes_per_day(offer[1]))
+            file_set, files = min(offers, key=lambda offer: _bytes_per_day(offer[1]))
             for day, remote in files.items():
-                self._choose(series, day, remote)
+                self._choose(file_set, day, remote)
             days = [day for day in days if day not in files]
         return [day for day in days if not self._use_hours(day)]
 
     def _use_held(self, day: date) -> bool:
         """Files that are here already cost nothing. They join the plan, to be staged if need be."""
-        for series in SERIES:
-            if remote := self._held(series, day):
-                self._choose(series, day, remote)
+        for file_set in FILE_SETS:
+            if remote := self._held(file_set, day):
+                self._choose(file_set, day, remote)
                 return True
         dumps = self.hours_on_disk[day]
-        if len({(dump.source, dump.hour) for dump in dumps}) < 24:
+        if len({(dump.source, dump.start) for dump in dumps}) < 24:
             return False
         for dump in dumps:
-            self.chosen[self.site.remote(published_as(dump)[0])] = dump.hour
+            self.chosen[self.site.remote(published_as(dump))] = dump.start
         return True
 
-    def _held(self, series: Series, day: date) -> Remote | None:
-        remote = self.site.remote(series.path(day))
+    def _held(self, file_set: FileSet, day: date) -> Remote | None:
+        remote = self.site.remote(file_set.path(day))
         # Had a staged file all of the day, that would not be wanted. An ez file never has.
-        is_short = remote.key in self.held.staged and not series.is_ez
+        is_short = remote.key in self.held.staged and not file_set.is_ez
         return remote if self.held.has_sound(remote.key) and not is_short else None
 
-    def _listed(self, series: Series, day: date) -> Remote | None:
-        remote = self.site.listed(series.path(day), series.period)
+    def _listed(self, file_set: FileSet, day: date) -> Remote | None:
+        remote = self.site.listed(file_set.path(day), file_set.period)
         return remote if remote and self.held.lacks(remote.key) else None
 
-    def _offers(self, days: list[date]) -> list[tuple[Series, dict[date, Remote]]]:
+    def _offers(self, days: list[date]) -> list[tuple[FileSet, dict[date, Remote]]]:
         is_whole_month = len(days) == days[-1].day and (days[-1] + DAY).day == 1
         offers = []
-        for series in SERIES if days[0] >= FIRST_COMPACT_DAY else ():
-            if series.is_ez and days[0] >= NEW_DEFINITION:
+        for file_set in FILE_SETS if days[0] >= FIRST_COMPACT_DAY else ():
+            if file_set.is_ez and days[0] >= NEW_DEFINITION:
                 continue
-            if series.period == "month" and self.whole_months_only and not is_whole_month:
+            if file_set.period == "month" and self.whole_months_only and not is_whole_month:
                 continue
-            if files := {day: remote for day in days if (remote := self._listed(series, day))}:
-                offers.append((series, files))
+            if files := {day: remote for day in days if (remote := self._listed(file_set, day))}:
+                offers.append((file_set, files))
         return offers
 
-    def _choose(self, series: Series, day: date, remote: Remote) -> None:
+    def _choose(self, file_set: FileSet, day: date, remote: Remote) -> None:
         self.chosen.setdefault(remote, datetime(day.year, day.month, day.day))
-        if series == EZ_DAILY:
+        if file_set == EZ_DAILY:
             self.ez_days.add(day)
 
     def add_next_ez_days(self) -> None:
@@ -151,13 +150,13 @@ class _Planner:
         files = [file for folder in folders for file in self.site.hours(folder).get(day, [])]
         best: dict[datetime, Remote] = {}
         for dump, remote in sorted(files, key=lambda file: self._rank(file[0])):
-            best.setdefault(dump.hour, remote)
+            best.setdefault(dump.start, remote)
         self.chosen |= {remote: hour for hour, remote in best.items()}
         return bool(best)
 
     def _rank(self, dump: HourlyViews) -> tuple[object, ...]:
         """Two files for one hour are near copies, so one is enough."""
-        return not self.held.has_sound(dump.key), dump.key in self.held.damaged, preference(dump)
+        return not self.held.has_sound(dump.key), dump.key in self.held.damaged, dump.order
 
 
 def _bytes_per_day(files: dict[date, Remote]) -> float:

@@ -1,4 +1,4 @@
-"""Reading one page view dump of any format. `view_scanner` has the grammars."""
+"""Reading one page view dump of any format. `scanner` has the grammars."""
 
 import calendar
 import re
@@ -12,9 +12,9 @@ import numpy as np
 
 from wordtide.errors import DamagedDump
 from wordtide.sources.lines import MAX_SAMPLES, LineCounts
-from wordtide.sources.names import HourlyViews, PeriodViews
 from wordtide.sources.pageviews import scanner
-from wordtide.sources.pageviews.scanner import ALL_HOURS, Layout, Records, Tally, Words
+from wordtide.sources.pageviews.dump import ViewDump
+from wordtide.sources.pageviews.scanner import ALL_HOURS, FileShape, Records, Tally, Words
 from wordtide.sources.pageviews.titles import Bytes, capitals
 from wordtide.sources.simd import count_lines
 from wordtide.sources.streams import PADDING, padded_blocks
@@ -41,7 +41,7 @@ _CODE_ENDINGS = {
     scanner.EZ: (".z", ".m", ".zero"),
     scanner.COMPLETE: (".wikipedia",),
 }
-_PERIOD_GRAMMARS = {"pagecounts-ez": scanner.EZ, "pageview_complete": scanner.COMPLETE}
+_GRAMMARS = {"pagecounts-ez": scanner.EZ, "pageview_complete": scanner.COMPLETE}
 
 
 @dataclass
@@ -53,17 +53,20 @@ class DayCoverage:
     mobile: int
     has_mobile: bool  # whether mobile views are counted; if not, `mobile` is unknown
 
+    def add(self, hours: list[int], desktop: int, mobile: int, has_mobile: bool) -> None:
+        self.hours = sorted(self.hours + hours)
+        self.desktop += desktop
+        self.mobile += mobile
+        self.has_mobile &= has_mobile
+
 
 class ViewReader:
     """One pass over a dump. `lines` and `coverage` are complete once `records` is spent."""
 
-    def __init__(self, dump: HourlyViews | PeriodViews, wiki: str) -> None:
+    def __init__(self, dump: ViewDump, wiki: str) -> None:
         self._dump = dump
-        if isinstance(dump, HourlyViews):
-            grammar, first_day, is_monthly = scanner.HOURLY, dump.hour.date(), False
-        else:
-            grammar = _PERIOD_GRAMMARS[dump.source]
-            first_day, is_monthly = dump.first_day, dump.is_monthly
+        grammar = _GRAMMARS.get(dump.source, scanner.HOURLY)
+        first_day, is_monthly = dump.day, dump.period == "month"
         named = calendar.monthrange(first_day.year, first_day.month)[1] if is_monthly else 1
         is_escaped = dump.source.startswith("pagecounts") or (
             grammar == scanner.COMPLETE and first_day < FIRST_NATIVE_DAY
@@ -72,14 +75,14 @@ class ViewReader:
         early = int(grammar == scanner.EZ)
         self.days = [first_day + timedelta(day) for day in range(-early, named)]
         self.lines = LineCounts()
-        self._layout = Layout(grammar, is_monthly, named, 2 * len(self.days), is_escaped, True)
+        self._shape = FileShape(grammar, is_monthly, named, 2 * len(self.days), is_escaped, True)
         self._codes, self._capitals = _code_table(wiki, grammar), capitals(wiki)
         sizes = (4, 2 * len(self.days), named, named, 2)
         self._tally = Tally(*(np.zeros(size, np.int64) for size in sizes))
 
     def records(self) -> Iterator[Records]:
         """The wiki's lines in batches, each valid until the next. Raises DamagedDump."""
-        room = self._layout.width + scanner.RECORD_ROOM
+        room = self._shape.width + scanner.RECORD_ROOM
         out = Records(np.empty(_BATCH_WORDS + room, np.int64), np.empty(_BATCH_RECORDS, np.uint32))
         for number, text in enumerate(padded_blocks(self._dump.path, _BLOCK_BYTES)):
             # Wikimedia has served files that were cut before they were packed.
@@ -107,12 +110,12 @@ class ViewReader:
         while at < len(text) - PADDING:
             wants_sample = len(lines.samples) < MAX_SAMPLES
             at, count, shown = scanner.scan(
-                text, at, self._layout, self._codes, self._capitals, self._tally, wants_sample, out,
+                text, at, self._shape, self._codes, self._capitals, self._tally, wants_sample, out,
                 out_bytes,
             )  # fmt: skip
             if shown >= 0:
                 line = text[shown:at].tobytes()
-                if self._layout.grammar == scanner.EZ and line.startswith(b"#"):
+                if self._shape.grammar == scanner.EZ and line.startswith(b"#"):
                     self._read_comment(line)
                 else:
                     lines.sample(line)
@@ -122,14 +125,14 @@ class ViewReader:
 
     def _read_comment(self, line: bytes) -> None:
         """Note the hours or days that an ez header lists as missing."""
-        found, layout = _MISSING_HEADER.match(line), self._layout
-        if not found or (found[1] == b"day") != layout.is_monthly:
+        found, shape = _MISSING_HEADER.match(line), self._shape
+        if not found or (found[1] == b"day") != shape.is_monthly:
             return
-        self._layout = layout._replace(checks_totals=False)  # they are extrapolated
+        self._shape = shape._replace(checks_totals=False)  # they are extrapolated
         for number in map(int, re.findall(rb"\b\d\d?\b", found[2])):
-            if layout.is_monthly and 1 <= number <= layout.days:
+            if shape.is_monthly and 1 <= number <= shape.days:
                 self._tally.missing[number - 1] = ALL_HOURS
-            elif not layout.is_monthly and number < 24:
+            elif not shape.is_monthly and number < 24:
                 self._tally.missing[0] |= 1 << number
 
     def _hours(self) -> list[list[int]]:
@@ -137,15 +140,15 @@ class ViewReader:
         hours: list[list[int]] = [[] for _ in self.days]
         # An empty file is an outage, and its hours must not join a day as hours without views.
         # The days of pageview_complete are shown, as missing.
-        if not self.lines.lines and self._layout.grammar != scanner.COMPLETE:
+        if not self.lines.lines and self._shape.grammar != scanner.COMPLETE:
             return hours
-        if isinstance(self._dump, HourlyViews):
-            return [[self._dump.hour.hour]]
-        if self._layout.grammar == scanner.COMPLETE and not self._layout.is_monthly:
+        if self._shape.grammar == scanner.HOURLY:
+            return [[self._dump.start.hour]]
+        if self._shape.grammar == scanner.COMPLETE and not self._shape.is_monthly:
             seen = [hour for hour in range(24) if self._tally.letters[1] >> hour & 1]
             if len(seen) >= MIN_LISTED_HOURS and self._tally.views.sum() >= MIN_BUSY_VIEWS:
                 return [seen]
-        first = 23 if self._layout.grammar == scanner.EZ else 0
+        first = 23 if self._shape.grammar == scanner.EZ else 0
         for named, missing in enumerate(self._tally.missing.tolist()):
             for letter in range(24):
                 if not missing >> letter & 1:

@@ -1,10 +1,11 @@
 """Noticing page view files that Wikimedia has published again, under the same name."""
 
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from wordtide.sources.names import HourlyViews, PeriodViews, recognise
+from wordtide.sources.pageviews.dump import ViewDump
+from wordtide.sources.pageviews.names import view_dump
 from wordtide.sources.pageviews.site import Site, published_as
 from wordtide.sources.web.holdings import Holdings
 from wordtide.sources.web.remote import Remote
@@ -18,38 +19,25 @@ _ZONE_SECONDS = 14 * 3600
 
 def held_views(site: Site, held: Holdings, first: date, last: date) -> dict[Remote, datetime]:
     """The warehouse's files for these days, as the site has them now, with when each begins."""
-    found: dict[Remote, HourlyViews | PeriodViews] = {}
+    found: dict[Remote, ViewDump] = {}
     for name, stamp in held.stamps.items():
-        dump = recognise(Path("/", name)) if name.startswith("page") else None
-        if isinstance(dump, HourlyViews | PeriodViews) and _is_within(dump, first, last):
-            path, period = published_as(dump)
-            if remote := site.listed(path, period):
+        dump = view_dump(Path("/", name))
+        if dump and (first.replace(day=1) if dump.period == "month" else first) <= dump.day <= last:
+            path = published_as(dump)
+            if remote := site.listed(path, dump.period):
                 remote = replace(remote, is_revised=_is_revised(remote, name, stamp, held))
             found[remote or site.remote(path)] = dump
 
     # A day is staged as one, so a revised hour needs the day's other files too.
-    days = {_day(dump) for remote, dump in found.items() if remote.is_revised}
+    days = {dump.unit_id for remote, dump in found.items() if remote.is_revised}
     remotes = {}
     for remote, dump in found.items():
-        if isinstance(dump, HourlyViews) and _day(dump) in days:
+        if dump.period == "hour" and dump.unit_id in days:
             is_gone = dump.key in held.staged and dump.key not in held.on_disk
             is_gone &= remote.path.name in site.listing(remote.path.parent)
             remote = site.with_checksum(replace(remote, is_revised=remote.is_revised or is_gone))
-        remotes[remote] = _start(dump)
+        remotes[remote] = dump.start
     return remotes
-
-
-def _start(dump: HourlyViews | PeriodViews) -> datetime:
-    return dump.hour if isinstance(dump, HourlyViews) else datetime.combine(dump.first_day, time())
-
-
-def _day(dump: HourlyViews | PeriodViews) -> tuple[str, date]:
-    return dump.source, _start(dump).date()
-
-
-def _is_within(dump: HourlyViews | PeriodViews, first: date, last: date) -> bool:
-    is_monthly = isinstance(dump, PeriodViews) and dump.is_monthly
-    return (first.replace(day=1) if is_monthly else first) <= _start(dump).date() <= last
 
 
 def _is_revised(remote: Remote, name: str, stamp: Stamp, held: Holdings) -> bool:

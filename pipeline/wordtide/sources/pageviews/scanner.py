@@ -53,7 +53,7 @@ class Records(NamedTuple):
     starts: NDArray[np.uint32]
 
 
-class Layout(NamedTuple):
+class FileShape(NamedTuple):
     """What the scanner must know of a file."""
 
     grammar: int
@@ -78,7 +78,7 @@ class Tally(NamedTuple):
 def scan(
     text: Bytes,
     start: int,
-    layout: Layout,
+    shape: FileShape,
     codes: Words,
     upper: NDArray[np.int32],
     tally: Tally,
@@ -92,7 +92,7 @@ def scan(
     rejected line if `wants_sample`. Returns where to go on, the number of records, and the start
     of that line or -1.
     """
-    words, width = out.words, layout.width
+    words, width = out.words, shape.width
     count = used = filtered = 0
     shown = -1
     while start < len(text) - PADDING and shown < 0:
@@ -104,10 +104,10 @@ def scan(
         if code >= 0:
             title = line + codes[code, 0]
             mobile = int(3 * code >= len(codes))  # the first third are the desktop site's
-            last, mobile = _fields(text, title, end, mobile, layout, tally, words, used)
+            last, mobile = _fields(text, title, end, mobile, shape, tally, words, used)
             if last >= 0:
                 at = 8 * (used + width)
-                length = clean_title(text, title, last, layout.is_escaped, upper, out_bytes[at:])
+                length = clean_title(text, title, last, shape.is_escaped, upper, out_bytes[at:])
                 if length == 0:
                     filtered += 1
                     continue
@@ -122,10 +122,10 @@ def scan(
                 if count == len(out.starts) or used + width + RECORD_ROOM > len(words):
                     break
                 continue
-        elif layout.grammar == EZ and text[line] == _HASH:
+        elif shape.grammar == EZ and text[line] == _HASH:
             filtered, shown = filtered + 1, line
             continue
-        elif end > line and _can_end_line(text[end - 1], layout.grammar):
+        elif end > line and _can_end_line(text[end - 1], shape.grammar):
             start, skipped = _skip_other_wikis(text, start, codes)
             filtered += 1 + skipped
             continue
@@ -185,7 +185,7 @@ def _fields(
     title: int,
     end: int,
     mobile: int,
-    layout: Layout,
+    shape: FileShape,
     tally: Tally,
     words: Words,
     at: int,
@@ -196,17 +196,17 @@ def _fields(
     total, after = _number_at(text, gap + 1)
     if gap < 0 or total < 0 or after != last_gap or last_gap + 1 == end:
         return -1, mobile
-    if layout.grammar == HOURLY:
+    if shape.grammar == HOURLY:
         words[at + mobile], words[at + 1 - mobile] = total, 0
         return (gap if _are_digits(text, last_gap + 1, end) else -1), mobile
-    counts = words[at : at + layout.width]
-    for cell in range(layout.width):
+    counts = words[at : at + shape.width]
+    for cell in range(shape.width):
         counts[cell] = 0
-    if layout.grammar == EZ:
-        is_sound = _ez_counts(text, last_gap + 1, end, total, layout, tally, counts[mobile:])
+    if shape.grammar == EZ:
+        is_sound = _ez_counts(text, last_gap + 1, end, total, shape, tally, counts[mobile:])
     else:
         gap, mobile = _access(text, title, gap)
-        views, tally.letters[0] = _complete_counts(text, last_gap + 1, end, layout, counts[mobile:])
+        views, tally.letters[0] = _complete_counts(text, last_gap + 1, end, shape, counts[mobile:])
         is_sound = views == total
     return (gap if is_sound else -1), mobile
 
@@ -265,36 +265,36 @@ def _access(text: Bytes, title: int, end: int) -> tuple[int, int]:
 
 @inlined
 def _complete_counts(
-    text: Bytes, at: int, end: int, layout: Layout, counts: Words
+    text: Bytes, at: int, end: int, shape: FileShape, counts: Words
 ) -> tuple[int, int]:
     """The sum of the counts, or -1, and a bit for each letter: a month's day, or a day's hour."""
-    total, seen, letters = 0, 0, layout.days if layout.is_monthly else 24
+    total, seen, letters = 0, 0, shape.days if shape.is_monthly else 24
     while at < end:
         letter = text[at] - _A
         views, at = _number_at(text, at + 1)
         if not 0 <= letter < letters or views < 0:
             return -1, 0
-        counts[2 * letter if layout.is_monthly else 0] += views
+        counts[2 * letter if shape.is_monthly else 0] += views
         total, seen = total + views, seen | 1 << int(np.int64(letter))
     return total, seen
 
 
 @inlined
 def _ez_counts(
-    text: Bytes, at: int, end: int, total: int, layout: Layout, tally: Tally, counts: Words
+    text: Bytes, at: int, end: int, total: int, shape: FileShape, tally: Tally, counts: Words
 ) -> bool:
     """Whether the field is sound. `counts` starts a day early, for the first day's hour A."""
     marks, is_marked = tally.marks, False
-    for day in range(layout.days):
+    for day in range(shape.days):
         marks[day] = 0
     while at < end:
         day = 0
-        if layout.is_monthly:
+        if shape.is_monthly:
             day, at = text[at] - _A, at + 1
-            if not 0 <= day < layout.days:
+            if not 0 <= day < shape.days:
                 return False
         opened = at
-        if layout.is_monthly and text[at] == _STAR and text[at + 1] == _UNKNOWN:
+        if shape.is_monthly and text[at] == _STAR and text[at + 1] == _UNKNOWN:
             marks[day], at = ALL_HOURS, at + 2
         else:
             while _A <= text[at] < _A + 24:
@@ -307,12 +307,12 @@ def _ez_counts(
                     return False
                 counts[2 * (day + (hour > 0))] += views
                 total -= views
-        if at == opened or not (at == end or (layout.is_monthly and text[at] == _COMMA)):
+        if at == opened or not (at == end or (shape.is_monthly and text[at] == _COMMA)):
             return False
         is_marked |= marks[day] != 0
         at += 1
     if not is_marked:
-        return total == 0 or not layout.checks_totals
-    for day in range(layout.days):
+        return total == 0 or not shape.checks_totals
+    for day in range(shape.days):
         tally.missing[day] |= marks[day]
     return True  # the total is extrapolated

@@ -6,7 +6,8 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from wordtide.sources.names import HourlyViews, PeriodViews
+from wordtide.sources.pageviews.dump import ViewDump
+from wordtide.sources.pageviews.names import HourlyViews
 from wordtide.sources.web.client import Client
 from wordtide.sources.web.listing import Entry, parse_listing, parse_md5sums
 from wordtide.sources.web.remote import Checksum, Remote, below
@@ -16,7 +17,7 @@ TYPICAL_BYTES = {"month": 4 * 10**9, "day": 5 * 10**8, "hour": 7 * 10**7}
 
 
 @dataclass(frozen=True)
-class Series:
+class FileSet:
     """Files that each hold a day or a month."""
 
     pattern: str  # of the path, for strftime
@@ -27,25 +28,23 @@ class Series:
         return Path(day.strftime(self.pattern))
 
 
-COMPLETE_DAILY = Series("pageview_complete/%Y/%Y-%m/pageviews-%Y%m%d-user.bz2", "day")
-COMPLETE_MONTHLY = Series("pageview_complete/monthly/%Y/%Y-%m/pageviews-%Y%m-user.bz2", "month")
-EZ_DAILY = Series("pagecounts-ez/merged/%Y/%Y-%m/pagecounts-%Y-%m-%d.bz2", "day", True)
-EZ_MONTHLY = Series("pagecounts-ez/merged/pagecounts-%Y-%m-views-ge-5.bz2", "month", True)
+COMPLETE_DAILY = FileSet("pageview_complete/%Y/%Y-%m/pageviews-%Y%m%d-user.bz2", "day")
+COMPLETE_MONTHLY = FileSet("pageview_complete/monthly/%Y/%Y-%m/pageviews-%Y%m-user.bz2", "month")
+EZ_DAILY = FileSet("pagecounts-ez/merged/%Y/%Y-%m/pagecounts-%Y-%m-%d.bz2", "day", True)
+EZ_MONTHLY = FileSet("pagecounts-ez/merged/pagecounts-%Y-%m-views-ge-5.bz2", "month", True)
 # The first wins a tie.
-SERIES = (COMPLETE_MONTHLY, COMPLETE_DAILY, EZ_MONTHLY, EZ_DAILY)
+FILE_SETS = (COMPLETE_MONTHLY, COMPLETE_DAILY, EZ_MONTHLY, EZ_DAILY)
 
 
 def hourly_folder(source: str, stamp: date) -> Path:
     return Path(source, f"{stamp:%Y}", f"{stamp:%Y-%m}")
 
 
-def published_as(dump: HourlyViews | PeriodViews) -> tuple[Path, str]:
-    """Its path on the site, and its period."""
-    if isinstance(dump, HourlyViews):
-        return hourly_folder(dump.source, dump.stamp) / f"{Path(dump.key).name}.gz", "hour"
-    kind = ("month" if dump.is_monthly else "day", dump.source == "pagecounts-ez")
-    series = next(series for series in SERIES if (series.period, series.is_ez) == kind)
-    return series.path(dump.first_day), series.period
+def published_as(dump: ViewDump) -> Path:
+    if dump.period == "hour":
+        return hourly_folder(dump.source, dump.stamp) / f"{Path(dump.key).name}.gz"
+    kind = (dump.period, dump.source == "pagecounts-ez")
+    return next(files for files in FILE_SETS if (files.period, files.is_ez) == kind).path(dump.day)
 
 
 class Site:
@@ -84,5 +83,5 @@ class Site:
             is_packed = name.startswith("page") and name.endswith(".gz")
             remote = self.listed(folder / name, "hour") if is_packed else None
             if remote and isinstance(dump := remote.dump, HourlyViews):
-                found[dump.hour.date()].append((dump, self.with_checksum(remote)))
+                found[dump.day].append((dump, self.with_checksum(remote)))
         return found

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from wordtide.sources.web.remote import Checksum, Plan, Remote, below
+from wordtide.sources.web.remote import Checksum, DownloadPlan, Remote, below
 
 
 class RatingsChecksum(Checksum):
@@ -25,8 +25,8 @@ RATINGS = {
 }
 
 
-def plan_ratings(base_url: str) -> Plan:
-    return Plan(
+def plan_ratings(base_url: str) -> DownloadPlan:
+    return DownloadPlan(
         [
             Remote(below(base_url, name), Path(name), None, RatingsChecksum("sha256", digest), size)
             for name, (size, digest) in RATINGS.items()

@@ -3,9 +3,11 @@
 import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
-from wordtide.sources.names import Dump, recognise
+from wordtide.sources.dump import Dump
+from wordtide.sources.formats import recognise
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,15 @@ class Remote:
         return self.rough_size if self.size is None else self.size
 
     @property
+    def staged_size(self) -> int:
+        return round(self.likely_size * self.dump.staged_share) if self.dump else 0
+
+    @property
     def listing(self) -> str | None:
         """What the server says of this version of the file."""
         return f"{self.size} {self.time}" if self.size or self.time else None
 
-    @property
+    @cached_property
     def dump(self) -> Dump | None:
         return recognise(Path("/", self.path))
 
@@ -54,7 +60,7 @@ class Remote:
 
 
 @dataclass
-class Plan:
+class DownloadPlan:
     remotes: list[Remote] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was asked for but is not published
 

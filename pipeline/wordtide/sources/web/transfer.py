@@ -27,7 +27,7 @@ def fetch(
     client.retrying(remote.url, transfer.attempt)
 
 
-def part_of(target: Path) -> Path:
+def unfinished(target: Path) -> Path:
     return target.with_name(f"{target.name}.part")
 
 
@@ -36,8 +36,8 @@ class _Transfer:
         self, client: Client, remote: Remote, target: Path, advance: Callable[[float], None]
     ) -> None:
         self.client, self.remote, self.target, self.advance = client, remote, target, advance
-        self.part = part_of(target)
-        # Two lines: the version of the file that the part is from, and its MD5 if that was sent.
+        self.draft = unfinished(target)
+        # Two lines: the version of the file that the draft is from, and its MD5 if that was sent.
         self.validator = target.with_name(f"{target.name}.part.validator")
         self.md5 = ""
         self.furthest = 0
@@ -50,14 +50,14 @@ class _Transfer:
             error.has_advanced = self.furthest > furthest and self.validator.exists()
             raise
         self._verify(self.remote.checksum or (Checksum("md5", self.md5) if self.md5 else None))
-        move_into_place(self.part, self.target)
+        move_into_place(self.draft, self.target)
         self.validator.unlink(missing_ok=True)
 
     def _receive(self) -> None:
         start, headers = 0, {}
-        if self.part.exists() and self.validator.exists():
-            # Asking again for the last byte keeps the range valid when the part is already whole.
-            start = max(0, self.part.stat().st_size - 1)
+        if self.draft.exists() and self.validator.exists():
+            # Asking again for the last byte keeps the range valid when the draft is already whole.
+            start = max(0, self.draft.stat().st_size - 1)
             saved = self.validator.read_text(encoding="ascii", errors="replace")
             version, _, self.md5 = saved.partition("\n")
             if start and _is_validator(version):
@@ -79,8 +79,8 @@ class _Transfer:
 
     def _start_afresh(self, response: httpx.Response) -> None:
         self._discard()
-        self.part.parent.mkdir(parents=True, exist_ok=True)
-        self.part.touch()
+        self.draft.parent.mkdir(parents=True, exist_ok=True)
+        self.draft.touch()
         self.md5 = _google_md5(response)
         if version := _validator_of(response):
             self.validator.write_text(f"{version}\n{self.md5}", encoding="ascii")
@@ -96,7 +96,7 @@ class _Transfer:
         return int(sent[2])
 
     def _write(self, response: httpx.Response, at: int, size: int | None) -> None:
-        with self.part.open("r+b") as file:
+        with self.draft.open("r+b") as file:
             file.seek(at)
             for chunk in response.iter_raw():
                 self.client.check_running(self.remote.url)
@@ -114,10 +114,10 @@ class _Transfer:
         if checksum:
             # A match is enough. Wikimedia publishes a few damaged files with their checksums;
             # ingest remembers those, so they are not fetched again.
-            cause = None if checksum.matches(self.part) else "its checksum is wrong"
+            cause = None if checksum.matches(self.draft) else "its checksum is wrong"
         else:
             beginning = _BEGINNINGS.get(self.target.suffix, _TOTALS_BEGINNING)
-            with self.part.open("rb") as file:
+            with self.draft.open("rb") as file:
                 is_right = re.match(beginning, file.read(64))
             cause = None if is_right else "the server sent something else, perhaps an error page"
         if cause:
@@ -126,7 +126,7 @@ class _Transfer:
 
     def _discard(self) -> None:
         self.validator.unlink(missing_ok=True)
-        self.part.unlink(missing_ok=True)
+        self.draft.unlink(missing_ok=True)
 
 
 def _validator_of(response: httpx.Response) -> str | None:
