@@ -14,6 +14,7 @@ import pytest
 from tests.mediawiki.dumps import mutated, random_dump
 from tests.naive import mediawiki as naive
 from wordtide.errors import DamagedDump
+from wordtide.sources import simd
 from wordtide.sources.lines import LineCounts
 from wordtide.sources.mediawiki import reading, scanner
 
@@ -27,9 +28,9 @@ CHANGES = {
 @pytest.fixture(scope="module", autouse=True)
 def checked_scanner():
     """A fresh copy, because a cached kernel ignores a request for bounds checks."""
-    njit = numba.njit
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(numba, "njit", lambda **_: njit(boundscheck=True))
+        for decorator in ("kernel", "inlined"):
+            patch.setattr(simd, decorator, numba.njit(boundscheck=True))
         scan_rows = runpy.run_path(scanner.__file__)["scan_rows"]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scanner, "scan_rows", scan_rows)
@@ -55,7 +56,7 @@ def check(seed, change):
     counts = LineCounts()
     blocks = reused_blocks(data, random.choice([1, 200, 1 << 20]))
     try:
-        batches = list(reading.read_table(blocks, table, counts, pages))
+        batches = list(reading.TableReader(table, counts, pages).read(blocks))
     except DamagedDump:
         with pytest.raises(naive.Damaged):
             naive.read_table(data, table, pages)

@@ -182,7 +182,8 @@ def test_a_half_read_bzip2_file_does_not_spoil_the_exit(dump):
 def test_samples_are_few_short_and_safe_to_print():
     counts = LineCounts()
     for line in [b"a\tb\x1b[2J\xff\r\n", "é\u202e".encode(), b"x" * 500, b"", b"5", b"6"]:
-        counts.reject(line)
+        counts.rejected += 1
+        counts.sample(line)
     assert counts.rejected == 6
     assert counts.samples == ["a\\tb\\x1b[2J\\xff", "é\\u202e", "x" * 120 + "...", "", "5"]
 

@@ -1,6 +1,8 @@
 import gzip
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -285,3 +287,13 @@ def test_the_sample_does_not_stand_in_for_misnamed_dumps(root, dumps, small_samp
     world.write_month(dumps).rename(dumps / "january.bz2")
     with pytest.raises(WordtideError, match=r"No dumps in .* not named like a dump"):
         run_ingest(root)
+
+
+def test_an_ingest_with_nothing_new_loads_no_reader(built):
+    code = "import sys; from wordtide.cli.app import app\n"
+    code += (
+        "app(['ingest', '--warehouse', sys.argv[1]], standalone_mode=False); print(*sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code, built], capture_output=True, text=True)
+    assert "Staged 0 dumps; 4 unchanged." in done.stderr
+    assert {"numba", "pyarrow", "duckdb"}.isdisjoint(done.stdout.split())

@@ -4,7 +4,7 @@ import pytest
 
 COPY_PAST_THE_END = """
 import numba, numpy
-from wordtide.sources.pageviews.simd import copy_vector
+from wordtide.sources.simd import copy_vector
 copy = numba.njit(lambda words, at: copy_vector(words, at, words, 0))
 copy(numpy.zeros(8, numpy.int64), 0)
 print("fits")

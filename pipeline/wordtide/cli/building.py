@@ -7,6 +7,8 @@ import typer
 
 from wordtide.cli.options import DEFAULT_WAREHOUSE, SchedulerOption, WarehouseOption
 from wordtide.errors import UsageError, did_you_mean
+from wordtide.system.progress import Progress
+from wordtide.terms.corpora import CORPORA, corpus_named
 from wordtide.warehouse.folder import Warehouse
 
 
@@ -35,23 +37,16 @@ def ingest(
     """
     from wordtide.ingest import stage
     from wordtide.ingest.replacing import ANY_LOSS, USUAL_LOSS
-    from wordtide.system.progress import Progress
-    from wordtide.terms.corpora import CORPORA, corpus_named
     from wordtide.warehouse.cluster import open_workers
     from wordtide.warehouse.runs import recorded
 
     if corpus and not corpus_named(corpus):
         raise UsageError(f"There is no corpus {corpus}.{did_you_mean(corpus, CORPORA)}")
+    paths = [path.expanduser() for path in paths or []]
+    loss = ANY_LOSS if accept_loss else USUAL_LOSS
     folder, progress = Warehouse(warehouse), Progress()
     with recorded(folder, "ingest", progress) as run, open_workers(folder, scheduler) as workers:
-        report = stage.ingest(
-            folder,
-            [path.expanduser() for path in paths or []],
-            workers,
-            progress,
-            corpus_named(corpus or ""),
-            ANY_LOSS if accept_loss else USUAL_LOSS,
-        )
+        report = stage.ingest(folder, paths, workers, progress, corpus_named(corpus), loss)
         run.failures = report.failure_messages
     raise typer.Exit(1 if report.failures else 0)
 
@@ -73,7 +68,6 @@ def score(
       wordtide score
     """
     from wordtide.build import stage
-    from wordtide.system.progress import Progress
     from wordtide.warehouse.cluster import open_workers
     from wordtide.warehouse.runs import recorded
 

@@ -4,14 +4,13 @@ from typing import Annotated
 
 import typer
 
-from wordtide.cli.options import (
-    DEFAULT_WAREHOUSE,
-    Format,
-    FormatOption,
-    SchedulerOption,
-    WarehouseOption,
-)
+from wordtide.cli import options
+from wordtide.cli.options import DEFAULT_WAREHOUSE, Format, WarehouseOption
+from wordtide.cli.output import print_rows
 from wordtide.errors import WordtideError
+from wordtide.system.progress import Progress
+from wordtide.text import counted
+from wordtide.warehouse.builds import roll_back
 from wordtide.warehouse.folder import Warehouse
 
 # A day's file is sometimes a week late.
@@ -19,7 +18,7 @@ MAX_AGE = 8
 
 
 def nightly(
-    scheduler: SchedulerOption = None, warehouse: WarehouseOption = DEFAULT_WAREHOUSE
+    scheduler: options.SchedulerOption = None, warehouse: WarehouseOption = DEFAULT_WAREHOUSE
 ) -> None:
     """Download new days if that is set up, then ingest, score, check, publish and prune.
 
@@ -29,11 +28,9 @@ def nightly(
     Example:
       wordtide nightly --warehouse /srv/wordtide
     """
-    from wordtide.build import nightly as stage
-    from wordtide.system.progress import Progress
-    from wordtide.text import counted
+    from wordtide.build.nightly import nightly
 
-    if failures := stage.nightly(Warehouse(warehouse), Progress(), scheduler).failures:
+    if failures := nightly(Warehouse(warehouse), Progress(), scheduler).failures:
         raise WordtideError(f"Finished, but with {counted(len(failures), 'failure')}: see above.")
 
 
@@ -52,7 +49,7 @@ def status(
             help=f"--check, allowing the last run and newest views this age. Default: {MAX_AGE}.",
         ),
     ] = None,
-    format: FormatOption = Format.table,
+    format: options.FormatOption = Format.table,
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
     """Show coverage by source, damaged files, the published build and the last run.
@@ -62,12 +59,11 @@ def status(
       wordtide status --format json
       wordtide status --check --max-age 3
     """
-    from wordtide.build import status as stage
-    from wordtide.cli.output import print_rows
+    from wordtide.build.status import Fact, problems, status
 
-    facts = stage.status(Warehouse(warehouse))
-    print_rows(stage.Fact._fields, facts, format)
-    found = stage.problems(facts, MAX_AGE if max_age is None else max_age)
+    rows = status(Warehouse(warehouse))
+    print_rows(Fact._fields, rows, format)
+    found = problems(rows, MAX_AGE if max_age is None else max_age)
     if found and (check or max_age is not None):
         raise WordtideError("\n".join(f"{problem}." for problem in found))
 
@@ -79,9 +75,6 @@ def rollback(warehouse: WarehouseOption = DEFAULT_WAREHOUSE) -> None:
     Example:
       wordtide rollback
     """
-    from wordtide.system.progress import Progress
-    from wordtide.warehouse.builds import roll_back
-
     progress = Progress()
     name = roll_back(Warehouse(warehouse), progress)
     progress.say(f"Published {name} again. It stays until the inputs change.")
@@ -106,7 +99,6 @@ def forget(
       wordtide forget pageviews-202101-user.bz2 2012-10-29
       wordtide forget 'pageviews-2021*' --yes
     """
-    from wordtide.ingest import forget as stage
-    from wordtide.system.progress import Progress
+    from wordtide.ingest.forget import forget
 
-    stage.forget(Warehouse(warehouse), targets, Progress(), yes, dry_run)
+    forget(Warehouse(warehouse), targets, Progress(), yes, dry_run)

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import math
 import sys
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -103,20 +102,12 @@ def _json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         record = dict(zip(names, row, strict=True))
         try:
             text = encode(record)
-        except ValueError:
-            text = encode(_finite(record))
+        except ValueError:  # JSON has no NaN or infinity, which a user's own query can produce
+            loose = json.dumps(record, default=_plain)
+            text = encode(json.loads(loose, parse_constant=lambda _: None))
         sys.stdout.write(f"{',' if number else ''}\n{text}")
     sys.stdout.write("\n]\n")
 
 
 def _plain(value: Any) -> float | str:
     return float(value) if isinstance(value, Number) else str(value)  # type: ignore[arg-type]
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN or infinity, which a user's own query can produce."""
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_finite, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value

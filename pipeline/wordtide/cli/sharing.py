@@ -9,6 +9,7 @@ from wordtide.cli import options
 from wordtide.cli.options import DEFAULT_WAREHOUSE, layout_of
 from wordtide.errors import UsageError
 from wordtide.outputs.report import DEFAULT_TERMS, MOST_TERMS
+from wordtide.system.progress import Progress
 
 
 def report(
@@ -40,7 +41,6 @@ def report(
     from wordtide.outputs.report.page import write_report
     from wordtide.outputs.report.terms import Choice
     from wordtide.queries.published import Published
-    from wordtide.system.progress import Progress
 
     if not ratings and (separator or columns or header is not None):
         raise UsageError("--separator, --header and --columns go with --ratings.")
@@ -72,9 +72,8 @@ def export(
       wordtide export word_years years.parquet
       wordtide export relatedness vectors.bin
     """
-    from wordtide.outputs import export as stage
+    from wordtide.outputs.export import export
     from wordtide.queries.published import Published
-    from wordtide.system.progress import Progress
 
-    for line in stage.export(Published(warehouse), name, file, all_terms):
+    for line in export(Published(warehouse), name, file, all_terms):
         Progress().say(line)

@@ -59,7 +59,8 @@ def forget(
         manifest.forget(units, damaged | {dump.name for dump in dumps})
     for line in sorted(lines):
         progress.say(f"Forgot {line}")
-    if left := [dump.path for dump in dumps if _awaits_ingest(Path(dump.path), warehouse)]:
+    paths = (Path(dump.path) for dump in dumps)
+    if left := [path for path in paths if path.is_relative_to(warehouse.dumps) and path.exists()]:
         more = f" (with {len(left) - 1:,} more)" if left[1:] else ""
         progress.say(f"{left[0]}{more} is still there. Remove it, or ingest will stage it again.")
     if units:
@@ -78,10 +79,6 @@ def _broad(selections: dict[str, Selection]) -> list[str]:
 
 def _names(units: list[Unit]) -> set[str]:
     return {dump.name for unit in units for dump in unit.dumps}
-
-
-def _awaits_ingest(path: Path, warehouse: Warehouse) -> bool:
-    return path.is_relative_to(warehouse.dumps) and path.exists()
 
 
 def _described(unit: Unit) -> str:

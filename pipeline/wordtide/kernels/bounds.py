@@ -82,9 +82,9 @@ def sketch(vectors: Vectors, origin: Vectors, metric: Metric) -> Sketch:
     signed, gain = _mazur(p) if is_mapped else (1, 0.5 if p < 0 else max(points, 1) ** (2 / p - 1))
     pairs = points if is_mapped else (points + 1) // 2
     panels = _zeros_on_cache_line((rows // _LANES, pairs, _LANES))
-    facts = np.zeros((4, rows))
-    _round_features(vectors, origin, p / 2 if is_mapped else 1, signed, panels, facts)
-    steps, squares, rounded_squares, error_squares = facts
+    sizes = np.zeros((4, rows))
+    _round_features(vectors, origin, p / 2 if is_mapped else 1, signed, panels, sizes)
+    steps, squares, rounded_squares, error_squares = sizes
 
     # The second term covers float32 rounding, both here and in the exact distances.
     slack = 2 * error_squares / _SHRINK + (points / 16 + 100) * 2**-24 * squares + 1e-30
@@ -151,9 +151,9 @@ def _round_features(
     power: float,
     signed: float,
     panels: NDArray[np.int32],
-    facts: NDArray[np.float64],
+    sizes: NDArray[np.float64],
 ) -> None:
-    """facts[:, row] = the rounding step, and the squared lengths of features, rounded and error."""
+    """sizes[:, row] = the rounding step, and the squared lengths of features, rounded and error."""
     features = np.zeros(2 * panels.shape[1], np.float32)
     rounded = np.zeros(len(features), np.int16)
     pairs = rounded.view(np.int32)
@@ -173,8 +173,8 @@ def _round_features(
             rounded_squares += whole * whole
             error_squares += (scaled - whole) * (scaled - whole)
         step = 1 / per_step
-        facts[0, row], facts[1, row] = step, squares
-        facts[2, row], facts[3, row] = rounded_squares * step * step, error_squares * step * step
+        sizes[0, row], sizes[1, row] = step, squares
+        sizes[2, row], sizes[3, row] = rounded_squares * step * step, error_squares * step * step
         panel, lane = panels[row // _LANES], row % _LANES
         for n in range(len(pairs)):
             panel[n, lane] = pairs[n]

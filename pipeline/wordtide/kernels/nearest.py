@@ -16,7 +16,7 @@ from wordtide.kernels import bounds, shortlists
 from wordtide.kernels.bounds import aligned_rows
 from wordtide.kernels.distances import comparable
 from wordtide.kernels.metrics import Metric, Vectors, estimate_seconds
-from wordtide.kernels.tiles import TILE_ROWS, Nearest, Part, search_parts
+from wordtide.kernels.tiles import TILE_ROWS, Nearest, TaskRows, search_rows
 from wordtide.system.workers import Workers
 
 __all__ = ["Nearest", "Side", "nearest"]
@@ -86,19 +86,24 @@ def _search(
     runs_here = is_small and len(tasks) == 1
     shared = [[b if runs_here else workers.share(b) for b in side.blocks] for side in sides]
 
-    def part(side: int, start: int) -> Part:
+    def rows_of(side: int, start: int) -> TaskRows:
         rows = slice(start, start + size)
         lists = Nearest(found[side].ids[:, rows].copy(), found[side].distances[:, rows].copy())
-        return Part(shared[side], start, sides[side].families[rows], lists)
+        return TaskRows(shared[side], start, sides[side].families[rows], lists)
 
     arguments = (
-        (part(0, top), None if len(sides) == 1 and top == left else part(-1, left), weights, metric)
+        (
+            rows_of(0, top),
+            None if len(sides) == 1 and top == left else rows_of(-1, left),
+            weights,
+            metric,
+        )
         for top, left in tasks
     )
     if runs_here:
-        results = iter([(task, search_parts(*task)) for task in arguments])
+        results = iter([(task, search_rows(*task)) for task in arguments])
     else:
-        results = workers.completed(search_parts, arguments)
+        results = workers.completed(search_rows, arguments)
     for (rows, columns, _, _), (by_row, by_column) in results:
         others = columns or rows
         shortlists.merge(*found[0], rows.start, *by_row, others.start, others.stop)

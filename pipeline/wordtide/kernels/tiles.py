@@ -27,7 +27,7 @@ class Nearest(NamedTuple):
     distances: NDArray[np.float32]
 
 
-class Part(NamedTuple):
+class TaskRows(NamedTuple):
     """A task's rows of one side, and their lists so far: (weightings, rows, k)."""
 
     blocks: Sequence[ArrayLike]  # whole, as shared
@@ -41,12 +41,12 @@ class Part(NamedTuple):
 
 
 class _Opened:
-    """A part inside its task. The lists are copied, since the task may run again."""
+    """A side's rows inside their task. The lists are copied, since the task may run again."""
 
-    def __init__(self, part: Part, metric: Metric, origins: Sequence[Vectors] = ()) -> None:
-        self.start, self.families = part.start, part.families
-        self.blocks = [np.asarray(block)[part.start : part.stop] for block in part.blocks]
-        self.lists = Nearest(part.lists.ids.copy(), part.lists.distances.copy())
+    def __init__(self, side: TaskRows, metric: Metric, origins: Sequence[Vectors] = ()) -> None:
+        self.start, self.families = side.start, side.families
+        self.blocks = [np.asarray(block)[side.start : side.stop] for block in side.blocks]
+        self.lists = Nearest(side.lists.ids.copy(), side.lists.distances.copy())
         self.origins = origins or [bounds.origin_for(block, metric) for block in self.blocks]
         self.sketches: list[Sketch] = []
         if metric.name != "dtw":
@@ -57,13 +57,13 @@ class _Opened:
         return np.ascontiguousarray(self.lists.distances[:, rows, -1])
 
 
-def search_parts(
-    row_part: Part, column_part: Part | None, weights: Vectors, metric: Metric
+def search_rows(
+    row_side: TaskRows, column_side: TaskRows | None, weights: Vectors, metric: Metric
 ) -> tuple[Nearest, Nearest]:
-    """The task: both parts' lists after meeting each other. With no second, a part meets itself."""
-    a = _Opened(row_part, metric)
-    b = a if column_part is None else _Opened(column_part, metric, a.origins)
-    area = math.prod(min(TILE_ROWS, aligned_rows(len(part.families))) for part in (a, b))
+    """The task: both sides' lists after meeting each other. With no second, one meets itself."""
+    a = _Opened(row_side, metric)
+    b = a if column_side is None else _Opened(column_side, metric, a.origins)
+    area = math.prod(min(TILE_ROWS, aligned_rows(len(side.families))) for side in (a, b))
     # Time warping has no sketches, so its bounds stay 0 and every pair is measured.
     space = np.zeros(len(a.blocks) * area, np.float32)
     pairs = np.empty((2, area + 1), np.int32)
@@ -89,8 +89,8 @@ def search_parts(
 
 def _tiles(a: _Opened, b: _Opened) -> Iterator[tuple[slice, slice]]:
     """While a list is not full every pair is measured, so then the first tiles are thin ones."""
-    is_fresh = any((part.lists.ids[:, :, -1] < 0).any() for part in (a, b))
-    row_spans, column_spans = (_spans(len(part.families), is_fresh) for part in (a, b))
+    is_fresh = any((side.lists.ids[:, :, -1] < 0).any() for side in (a, b))
+    row_spans, column_spans = (_spans(len(side.families), is_fresh) for side in (a, b))
     tiles = [(rows, columns) for rows in row_spans for columns in column_spans]
     tiles.sort(key=lambda tile: min(tile[0].start, tile[1].start))
     return (tile for tile in tiles if a is not b or tile[1].start <= tile[0].start)

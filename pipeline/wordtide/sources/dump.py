@@ -5,7 +5,7 @@ Every run imports each format's `Dump`, so a subclass imports its reader only in
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -87,8 +87,8 @@ class Dump:
         return False
 
     def facts(self, wiki: str) -> dict[str, Any]:
-        """What its receipt says of it."""
-        return {}
+        """What its receipt says of it, as JSON: by default, the fields that a subclass adds."""
+        return {added.name: getattr(self, added.name) for added in fields(self)[2:]}
 
     def why_skipped(self, sources: Sources) -> str | None:
         return None

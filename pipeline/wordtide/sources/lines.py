@@ -26,11 +26,6 @@ class LineCounts:
     # Counted apart from the three fates, so that a line which met none of them shows.
     lines: int = 0
 
-    def reject(self, line: bytes) -> None:
-        """Count one malformed line, and keep the first few as samples."""
-        self.rejected += 1
-        self.sample(line)
-
     def sample(self, line: bytes) -> None:
         """Keep the start of a line already counted as rejected, in a form safe to print."""
         if len(self.samples) < MAX_SAMPLES:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -52,3 +53,13 @@ def parquet_writer(
 
 def _leaf(column: pa.Field) -> str:
     return f"{column.name}.list.element" if pa.types.is_list(column.type) else column.name
+
+
+def wrapped(kind: pa.DataType, length: int, *buffers: object) -> pa.Array:
+    """An array over buffers. `pa.array` would first import pandas, wherever that is installed."""
+    return pa.Array.from_buffers(kind, length, [None, *map(pa.py_buffer, buffers)])
+
+
+def wrapped_lists(kind: pa.DataType, length: int, offsets: Any, values: object) -> pa.Array:
+    elements = wrapped(kind.value_type, int(offsets[length]), values)
+    return pa.Array.from_buffers(kind, length, [None, pa.py_buffer(offsets)], children=[elements])

@@ -6,12 +6,17 @@ zeros, and are checked like any index under NUMBA_BOUNDSCHECK.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
+from wordtide.kernels.simd import Lanes
 from wordtide.system.compiling import compiled
+
+Bytes = NDArray[np.uint8]
 
 WIDTH = 64
 _NEWLINE = 10
@@ -24,20 +29,18 @@ kernel = compiled(error_model="numpy", _nrt=False)
 inlined = njit(nogil=True, error_model="numpy", _nrt=False, forceinline=True)
 
 
-def _load(context: Any, builder: Any, signature: Any, text: Any, at: Any, kind: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, text)
+def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any, kind: Any) -> Any:
+    """Of a value of `kind` that begins at `array[at]`."""
+    array = context.make_array(array_type)(context, builder, array)
     if context.enable_boundscheck:
-        last = builder.add(at, at.type(context.get_abi_sizeof(kind) - 1))
-        for index in (at, last):
+        elements = 8 * context.get_abi_sizeof(kind) // array_type.dtype.bitwidth
+        for index in (at, builder.add(at, at.type(elements - 1))):
             cgutils.do_boundscheck(context, builder, index, array.nitems)
-    address = builder.bitcast(builder.gep(array.data, [at]), kind.as_pointer())
-    return builder.load(address, align=1)
+    return builder.bitcast(builder.gep(array.data, [at]), kind.as_pointer())
 
 
-def _repeated(builder: Any, byte: Any) -> Any:
-    lane = ir.IntType(32)
-    single = builder.insert_element(_VECTOR(None), byte, lane(0))
-    return builder.shuffle_vector(single, single, ir.VectorType(lane, WIDTH)(None))
+def _load(context: Any, builder: Any, array_type: Any, array: Any, at: Any, kind: Any) -> Any:
+    return builder.load(_address(context, builder, array_type, array, at, kind), align=1)
 
 
 @intrinsic
@@ -45,11 +48,10 @@ def outside(_: Any, text: Any, at: Any, low: Any, high: Any) -> Any:
     """The mask of bytes that are not in low..high."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        text, at, low, high = values
-        loaded = _load(context, builder, signature, text, at, _VECTOR)
-        shifted = builder.sub(loaded, _repeated(builder, low))
-        span = _repeated(builder, builder.sub(high, low))
-        return builder.bitcast(builder.icmp_unsigned(">", shifted, span), _MASK)
+        loaded = Lanes(builder, _load(context, builder, text, values[0], values[1], _VECTOR))
+        low, high = Lanes(builder, values[2]), Lanes(builder, values[3])
+        shifted, span = loaded - low, loaded.like(high - low)
+        return builder.bitcast(builder.icmp_unsigned(">", shifted.value, span.value), _MASK)
 
     return types.int64(text, types.intp, types.uint8, types.uint8), build
 
@@ -59,7 +61,7 @@ def differences(_: Any, text: Any, at: Any, other: Any) -> Any:
     """The mask of bytes that differ from those at `other`."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        one, two = (_load(context, builder, signature, values[0], at, _VECTOR) for at in values[1:])
+        one, two = (_load(context, builder, text, values[0], at, _VECTOR) for at in values[1:])
         return builder.bitcast(builder.icmp_unsigned("!=", one, two), _MASK)
 
     return types.int64(text, types.intp, types.intp), build
@@ -68,21 +70,36 @@ def differences(_: Any, text: Any, at: Any, other: Any) -> Any:
 @intrinsic
 def eight_bytes(_: Any, text: Any, at: Any) -> Any:
     """The bytes from `at` as a little-endian integer."""
+    return types.int64(text, types.intp), lambda c, b, s, v: _load(c, b, text, v[0], v[1], _MASK)
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _load(context, builder, signature, values[0], values[1], _MASK)
 
-    return types.int64(text, types.intp), build
+@intrinsic
+def copy_vector(_: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
+    """Copy WIDTH bytes. Each index counts its own array's elements."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        loaded = _load(context, builder, source, values[2], values[3], _VECTOR)
+        to = _address(context, builder, target, values[0], values[1], _VECTOR)
+        builder.store(loaded, to, align=1)
+
+    return types.void(target, types.intp, source, types.intp), build
 
 
 @intrinsic
 def first(_: Any, mask: Any) -> Any:
     """The place of a mask's lowest bit, or 64 if it has none."""
+    return types.int64(types.int64), lambda c, b, s, values: b.cttz(values[0], cgutils.false_bit)
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], cgutils.false_bit)
 
-    return types.int64(types.int64), build
+@intrinsic
+def leading_zeros(_: Any, mask: Any) -> Any:
+    return types.int64(types.int64), lambda c, b, s, values: b.ctlz(values[0], cgutils.false_bit)
+
+
+@intrinsic
+def sort_key(_: Any, word: Any) -> Any:
+    """A uint64 that orders little-endian words as their bytes do."""
+    return types.uint64(types.int64), lambda c, b, s, values: b.bswap(values[0])
 
 
 @intrinsic

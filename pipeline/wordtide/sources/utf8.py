@@ -1,11 +1,6 @@
 """Reading and writing one letter of UTF-8, from numba kernels."""
 
-import numpy as np
-from numpy.typing import NDArray
-
-from wordtide.sources.simd import inlined
-
-Bytes = NDArray[np.uint8]
+from wordtide.sources.simd import Bytes, inlined
 
 
 @inlined

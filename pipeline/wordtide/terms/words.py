@@ -76,8 +76,8 @@ def _plain(letter: str) -> str:
         return " "
     if unicodedata.category(letter) == "Cf" and letter not in _JOINERS and letter <= "\uffff":
         return ""
-    parts = unicodedata.normalize("NFKC", letter.translate(_MARKS))
-    if parts == letter == letter.casefold() or " " in parts:  # as in ¨, which is no space
+    letters = unicodedata.normalize("NFKC", letter.translate(_MARKS))
+    if letters == letter == letter.casefold() or " " in letters:  # as in ¨, which is no space
         return letter
-    folded = (part if len(part.casefold()) > 1 else part.casefold() for part in lower_case(parts))
+    folded = (one if len(one.casefold()) > 1 else one.casefold() for one in lower_case(letters))
     return lower_case("".join(folded)).translate(_MARKS)

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from wordtide.errors import DamagedDump
 from wordtide.sources.lines import MAX_SAMPLES, SAMPLE_BYTES, LineCounts
 from wordtide.sources.mediawiki import scanner
+from wordtide.sources.parquet import wrapped
 
 BATCH_ROWS = 1 << 16
 
@@ -61,26 +62,12 @@ _HARMLESS = re.compile(
 )
 
 
-def read_table(
-    blocks: Iterable[NDArray[np.uint8]],
-    table: str,
-    counts: LineCounts,
-    from_pages: NDArray[np.int64] | None = None,
-) -> Iterator[pa.Table]:
-    """The rows about articles, with the columns of SCHEMAS[table]. Raises DamagedDump.
+class TableReader:
+    """Follows the statements from block to block, and hands each INSERT to the scanner.
 
     Each row is added to `counts` as a line. With `from_pages` (sorted), only rows whose first
     staged column is among them are kept.
     """
-    reader = _Reader(table, counts, from_pages)
-    for block in blocks:
-        yield from reader.read(block)
-        counts.check(finished=False)
-    reader.finish()
-
-
-class _Reader:
-    """Follows the statements from block to block, and hands each INSERT to the scanner."""
 
     def __init__(self, table: str, counts: LineCounts, from_pages: NDArray[np.int64] | None):
         self.table, self.counts = table, counts
@@ -94,7 +81,19 @@ class _Reader:
         self.rows = np.empty((BATCH_ROWS, scanner.ROW_FATE + 1), np.int64)
         self.texts = np.empty((2, 0), np.uint8)
 
-    def read(self, block: NDArray[np.uint8]) -> Iterator[pa.Table]:
+    def read(self, blocks: Iterable[NDArray[np.uint8]]) -> Iterator[pa.Table]:
+        """The rows about articles, with the columns of SCHEMAS[table]. Raises DamagedDump."""
+        for block in blocks:
+            yield from self._read_block(block)
+            self.counts.check(finished=False)
+        if self.roles is None:
+            raise DamagedDump(f"it has no whole CREATE TABLE `{self.table}`")
+        if self.is_in_insert:
+            raise DamagedDump("it is cut short inside an INSERT statement")
+        if self.awaits_last_line:
+            raise DamagedDump('it is cut short: its last line, "Dump completed", is missing')
+
+    def _read_block(self, block: NDArray[np.uint8]) -> Iterator[pa.Table]:
         if self.texts.shape[1] < len(block):
             self.texts = np.empty((2, len(block)), np.uint8)
         at = 0
@@ -106,14 +105,6 @@ class _Reader:
             elif line := _LINE.match(block.data, at):
                 self._read_line(bytes(line[0]).strip())
                 at = line.end()
-
-    def finish(self) -> None:
-        if self.roles is None:
-            raise DamagedDump(f"it has no whole CREATE TABLE `{self.table}`")
-        if self.is_in_insert:
-            raise DamagedDump("it is cut short inside an INSERT statement")
-        if self.awaits_last_line:
-            raise DamagedDump('it is cut short: its last line, "Dump completed", is missing')
 
     def _read_line(self, line: bytes) -> None:
         if self.columns is not None:
@@ -180,8 +171,8 @@ def _roles(table: str, columns: list[str]) -> NDArray[np.int64]:
 
 def _strings(text: NDArray[np.uint8], ends: NDArray[np.int64]) -> pa.Array:
     """A copy of the scanner's text, not yet checked to be UTF-8."""
-    offsets = pa.py_buffer(np.concatenate([[0], ends]).astype(np.int32))
-    return pa.StringArray.from_buffers(len(ends), offsets, pa.py_buffer(text[: ends[-1]].copy()))
+    offsets = np.concatenate([[0], ends]).astype(np.int32)
+    return wrapped(pa.string(), len(ends), offsets, text[: ends[-1]].copy())
 
 
 def _is_utf8(strings: pa.Array) -> NDArray[np.bool_]:

@@ -1,12 +1,10 @@
 """The byte scanner for the rows of a MediaWiki INSERT statement: `(7,0,'Café',NULL),(8,...);`"""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from wordtide.system.compiling import compiled
+from wordtide.sources.simd import Bytes, inlined, kernel
 
-Bytes = NDArray[np.uint8]
 Numbers = NDArray[np.int64]
 
 # What a column means to us. A table has only some of these.
@@ -33,16 +31,12 @@ _NULL_WORD = np.frombuffer(b"NULL", np.uint8)
 _DISAMBIGUATION = np.frombuffer(b"disambiguation", np.uint8)
 
 
-# Without numba's runtime, passing an array costs no reference counting; nothing here allocates.
-_inlined = njit(nogil=True, _nrt=False, forceinline=True)
-
-
 def new_fields() -> Numbers:
     """Room for a row's fields by role: their values, and where their text starts and ends."""
     return np.full((3, UNUSED + 1), ABSENT, np.int64)
 
 
-@compiled(_nrt=False)
+@kernel
 def scan_rows(
     block: Bytes,
     at: int,
@@ -120,7 +114,7 @@ def scan_rows(
             return STATEMENT_END, at, met, written, filtered
 
 
-@_inlined
+@inlined
 def _field(block: Bytes, start: int) -> tuple[int, int]:
     """Where the field ends, and its value. A broken one ends at the block's end."""
     size = len(block)
@@ -160,7 +154,7 @@ def _field(block: Bytes, start: int) -> tuple[int, int]:
     return at, NULL if _spells(block, start, at, _NULL_WORD) else OTHER
 
 
-@_inlined
+@inlined
 def _fate(block: Bytes, values: Numbers, starts: Numbers, ends: Numbers, has_title: bool) -> int:
     """What becomes of a row whose page and namespace are wanted."""
     if values[PROPERTY] != ABSENT:
@@ -177,17 +171,17 @@ def _fate(block: Bytes, values: Numbers, starts: Numbers, ends: Numbers, has_tit
     return KEPT if has_title or values[TARGET_ID] >= 0 else REJECTED
 
 
-@_inlined
+@inlined
 def _is_number(value: int) -> bool:
     return value >= ABSENT or value == NEGATIVE
 
 
-@_inlined
+@inlined
 def _is_article(namespace: int) -> bool:
     return namespace == 0 or namespace == ABSENT
 
 
-@_inlined
+@inlined
 def _spells(block: Bytes, start: int, end: int, word: Bytes) -> bool:
     if end - start != len(word):
         return False
@@ -197,7 +191,7 @@ def _spells(block: Bytes, start: int, end: int, word: Bytes) -> bool:
     return at == len(word)
 
 
-@_inlined
+@inlined
 def _holds(ordered: Numbers, value: int) -> bool:
     """Binary search, with no branch to mispredict."""
     low, count = 0, len(ordered)
@@ -208,7 +202,7 @@ def _holds(ordered: Numbers, value: int) -> bool:
     return count == 1 and ordered[low] == value
 
 
-@_inlined
+@inlined
 def _unescape(block: Bytes, at: int, end: int, text: Bytes, written: int) -> int:
     while at < end:
         byte = block[at]

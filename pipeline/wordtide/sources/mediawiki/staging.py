@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from wordtide.sources.lines import LineCounts
-from wordtide.sources.mediawiki.reading import SCHEMAS, read_table
+from wordtide.sources.mediawiki.reading import SCHEMAS, TableReader
 from wordtide.sources.parquet import parquet_writer
 from wordtide.sources.streams import blocks
 
@@ -43,7 +43,7 @@ def stage_table(
     counts = LineCounts()
     schema = SCHEMAS[table]
     key = schema.names[0]
-    batches = read_table(blocks(path), table, counts, from_pages)
+    batches = TableReader(table, counts, from_pages).read(blocks(path))
     with parquet_writer(target, schema, [key], {key: "DELTA_BINARY_PACKED"}) as writer:
         for group in _row_groups(batches, min(ROW_GROUP_BYTES, memory // 8)):
             writer.write_table(group)

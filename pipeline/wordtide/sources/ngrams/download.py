@@ -102,11 +102,8 @@ def plan_ngrams(
             found = list(takewhile(bool, map(sized, wanted)))
             plan.remotes += filter(None, found or [_refuse(wanted[0])])
             continue
-        pool = ThreadPoolExecutor(CONNECTIONS)
-        try:
-            found = list(pool.map(sized, wanted))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with ThreadPoolExecutor(CONNECTIONS) as pool:
+            found = list(pool.map(sized, wanted))  # a failure cancels the rest
         absent = [remote for remote, answer in zip(wanted, found, strict=True) if not answer]
         # A corpus of 2012 has no file for a prefix that none of its n-grams have.
         if absent and (corpus.release != 2012 or shards or not any(found)):

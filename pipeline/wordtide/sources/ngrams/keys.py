@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtide.sources.simd import inlined
+from wordtide.sources.simd import Bytes, inlined
 from wordtide.sources.utf8 import letter_at, put_letter
 from wordtide.terms.words import lower_case
-
-Bytes = NDArray[np.uint8]
 
 MAX_KEY_BYTES = 2000
 # Stands between a key's words. It is in no word and below all bytes, so keys sort word by word.

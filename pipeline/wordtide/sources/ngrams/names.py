@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from wordtide.errors import WordtideError
 from wordtide.settings import Sources
@@ -21,9 +20,6 @@ _OLDER_TOTALS = re.compile(_OLDER.format("totalcounts", r"\.txt"))
 class NgramDump(Dump):
     release: int  # 2009, 2012 or 2020
     corpus: str
-
-    def facts(self, wiki: str) -> dict[str, Any]:
-        return {"release": self.release, "corpus": self.corpus}
 
     def why_skipped(self, sources: Sources) -> str | None:
         for key in ("corpus", "release"):
@@ -87,9 +83,6 @@ class NgramShard(NgramDump):
     @property
     def staged_share(self) -> float:
         return 0.25 if self.n == 1 else 0.1  # the tagged rows are shed
-
-    def facts(self, wiki: str) -> dict[str, Any]:
-        return super().facts(wiki) | {"n": self.n, "shard": self.shard, "shards": self.shards}
 
     def stage(self, job: Job, draft: Path, memory: int) -> Staged:
         from wordtide.sources.ngrams.staging import stage_shard

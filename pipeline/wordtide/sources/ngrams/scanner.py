@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtide.sources.ngrams.keys import MALFORMED, MAX_KEY_BYTES, TAGGED, Bytes, copy_key
+from wordtide.sources.ngrams.keys import MALFORMED, MAX_KEY_BYTES, TAGGED, copy_key
 from wordtide.sources.simd import (
     WIDTH,
+    Bytes,
     differences,
     eight_bytes,
     find,
@@ -47,10 +48,10 @@ class NgramRows(NamedTuple):
         starts, cells = memory // _ROW_BYTES + 2, memory // 4 + 3 * MAX_YEARS
         ends = np.cumsum([8 * starts, 8 * starts, 4 * cells, memory + 2 * MAX_KEY_BYTES])
         # One large block, because malloc keeps the pages of smaller ones after they are freed.
-        parts = np.split(np.empty(ends[-1], np.uint8), ends[:-1])
-        key_starts, cell_starts = parts[0].view(np.int64), parts[1].view(np.int64)
+        columns = np.split(np.empty(ends[-1], np.uint8), ends[:-1])
+        key_starts, cell_starts = columns[0].view(np.int64), columns[1].view(np.int64)
         key_starts[0] = cell_starts[0] = 0
-        return cls(parts[3], key_starts, parts[2].view(np.uint32), cell_starts)
+        return cls(columns[3], key_starts, columns[2].view(np.uint32), cell_starts)
 
 
 @inlined

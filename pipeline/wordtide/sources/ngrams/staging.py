@@ -9,16 +9,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wordtide.sources.lines import LineCounts
-from wordtide.sources.ngrams.keys import MAX_KEY_BYTES, WORD_BREAK, Bytes
+from wordtide.sources.ngrams.keys import MAX_KEY_BYTES, WORD_BREAK
 from wordtide.sources.ngrams.reading import read_shard, read_totals
 from wordtide.sources.ngrams.scanner import MAX_YEARS, NgramRows, copy_years
-from wordtide.sources.parquet import list_of, parquet_writer, required
-from wordtide.sources.simd import inlined, kernel, prefetch
+from wordtide.sources.parquet import list_of, parquet_writer, required, wrapped, wrapped_lists
+from wordtide.sources.simd import Bytes, inlined, kernel, prefetch
 
 KEYS = {1: ["word"], 2: ["first_word", "second_word"]}
+_LISTS = {"years": list_of(pa.int16()), "match_counts": list_of(pa.int64())}
 TOTALS = required(year=pa.int16(), match_count=pa.int64())
 # Measured on real 1-grams: the smallest encoding, and about the fastest.
-ENCODINGS = dict.fromkeys(["years", "match_counts"], "BYTE_STREAM_SPLIT")
+ENCODINGS = dict.fromkeys(_LISTS, "BYTE_STREAM_SPLIT")
 # Looking up a word reads one row group of each run: this many years, or bytes of keys, at most.
 GROUP_SIZE = 1 << 18
 # Blocks of text, a row group and the Parquet writer.
@@ -30,11 +31,7 @@ def stage_shard(path: Path, release: int, n: int, target: Path, memory: int) -> 
 
     A key may have several rows, to be summed; within a row, years rise. Raises DamagedDump.
     """
-    schema = required(
-        **dict.fromkeys(KEYS[n], pa.string()),
-        years=list_of(pa.int16()),
-        match_counts=list_of(pa.int64()),
-    )
+    schema = required(**dict.fromkeys(KEYS[n], pa.string()), **_LISTS)
     counts, room = LineCounts(), max(memory - RESERVED_BYTES, memory // 2)
     with parquet_writer(target, schema, KEYS[n], ENCODINGS) as writer:
         for rows, count in read_shard(path, release, n, counts, room):
@@ -49,17 +46,16 @@ def stage_totals(path: Path, release: int, target: Path) -> LineCounts:
     """Write the total matches of each year that has any. Raises DamagedDump."""
     counts = LineCounts()
     totals = read_totals(path, release, counts)
+    years = wrapped(pa.int16(), len(totals), np.array([*totals], np.int16))
+    match_counts = wrapped(pa.int64(), len(totals), np.array([*totals.values()], np.int64))
     with parquet_writer(target, TOTALS, ["year"]) as writer:
-        years, match_counts = np.array([*totals], np.int16), np.array([*totals.values()], np.int64)
-        writer.write_batch(
-            pa.record_batch([_numbers(years), _numbers(match_counts)], schema=TOTALS)
-        )
+        writer.write_batch(pa.record_batch([years, match_counts], schema=TOTALS))
     return counts
 
 
 def _sorted_groups(rows: NgramRows, count: int, n: int) -> Iterator[list[pa.Array]]:
     """The columns of each row group, valid until the next is asked for."""
-    keys = _array(pa.large_binary(), count, rows.key_starts, rows.keys)
+    keys = wrapped(pa.large_binary(), count, rows.key_starts, rows.keys)
     order = np.frombuffer(pc.sort_indices(keys).buffers()[1], np.int64, count)
     room = GROUP_SIZE + max(3 * MAX_YEARS, 2 * MAX_KEY_BYTES)
     words, word_starts = np.empty((n, room), np.uint8), np.zeros((n, room), np.int32)
@@ -70,24 +66,10 @@ def _sorted_groups(rows: NgramRows, count: int, n: int) -> Iterator[list[pa.Arra
             rows, order, GROUP_SIZE, words, word_starts, years, match_counts, year_starts
         )
         order = order[taken:]
-        columns = [_array(pa.string(), taken, word_starts[word], words[word]) for word in range(n)]
-        for values in (years, match_counts):
-            columns.append(_lists(taken, year_starts, _numbers(values[: year_starts[taken]])))
+        columns = [wrapped(pa.string(), taken, word_starts[word], words[word]) for word in range(n)]
+        for kind, values in zip(_LISTS.values(), (years, match_counts), strict=True):
+            columns.append(wrapped_lists(kind, taken, year_starts, values))
         yield columns
-
-
-def _array(kind: pa.DataType, length: int, *buffers: NDArray[np.integer]) -> pa.Array:
-    """Wrap buffers. `pa.array` would first import pandas, wherever that is installed."""
-    return pa.Array.from_buffers(kind, length, [None, *map(pa.py_buffer, buffers)])
-
-
-def _numbers(values: NDArray[np.integer]) -> pa.Array:
-    return _array(pa.from_numpy_dtype(values.dtype), len(values), values)
-
-
-def _lists(length: int, starts: NDArray[np.int32], values: pa.Array) -> pa.Array:
-    buffers = [None, pa.py_buffer(starts)]
-    return pa.Array.from_buffers(list_of(values.type), length, buffers, children=[values])
 
 
 @kernel

@@ -10,11 +10,10 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from wordtide.sources.pageviews.scanner import Records, Words
-from wordtide.sources.pageviews.simd import copy_vector
 from wordtide.sources.pageviews.sorting import title_length
-from wordtide.sources.pageviews.titles import MAX_TITLE_BYTES, Bytes
-from wordtide.sources.parquet import list_of, parquet_writer, required
-from wordtide.sources.simd import WIDTH, kernel, prefetch
+from wordtide.sources.pageviews.titles import MAX_TITLE_BYTES
+from wordtide.sources.parquet import list_of, parquet_writer, required, wrapped, wrapped_lists
+from wordtide.sources.simd import WIDTH, Bytes, copy_vector, kernel, prefetch
 
 Offsets = NDArray[np.int32]
 
@@ -71,16 +70,10 @@ def _batch_of(records: Records, days: Sequence[date]) -> pa.RecordBatch:
     cells = np.empty(size * len(days), np.int32), *np.empty((2, size * len(days)), np.int64)
     first_day = (days[0] - _EPOCH).days
     rows = _columns(records, first_day, len(days), text, title_ends, list_ends, *cells)
-    columns = [_array(pa.string(), rows, title_ends, text)]
+    columns = [wrapped(pa.string(), rows, title_ends, text)]
     for kind, values in zip(SCHEMA.types[1:], cells, strict=True):
-        elements = _array(kind.value_type, int(list_ends[rows]), values)
-        buffers = [None, pa.py_buffer(list_ends)]
-        columns.append(pa.Array.from_buffers(kind, rows, buffers, children=[elements]))
+        columns.append(wrapped_lists(kind, rows, list_ends, values))
     return pa.RecordBatch.from_arrays(columns, schema=SCHEMA)
-
-
-def _array(kind: pa.DataType, length: int, *buffers: object) -> pa.Array:
-    return pa.Array.from_buffers(kind, length, [None, *map(pa.py_buffer, buffers)])
 
 
 @kernel

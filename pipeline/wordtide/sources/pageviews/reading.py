@@ -15,8 +15,8 @@ from wordtide.sources.lines import MAX_SAMPLES, LineCounts
 from wordtide.sources.pageviews import scanner
 from wordtide.sources.pageviews.dump import ViewDump
 from wordtide.sources.pageviews.scanner import ALL_HOURS, FileShape, Records, Tally, Words
-from wordtide.sources.pageviews.titles import Bytes, capitals
-from wordtide.sources.simd import count_lines
+from wordtide.sources.pageviews.titles import capitals
+from wordtide.sources.simd import Bytes, count_lines
 from wordtide.sources.streams import PADDING, padded_blocks
 from wordtide.terms.wikis import codes_of
 

@@ -28,10 +28,7 @@ class SortedTotals:
         self._names = (stem.with_name(f"{stem.name}.run{number}") for number in count())
         self._runs: list[Path] = []
 
-    def __enter__(self) -> "SortedTotals":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for run in self._runs:
             run.unlink(missing_ok=True)
 
@@ -64,8 +61,8 @@ class SortedTotals:
         # Most counts of a monthly record are zero, so packing saves most of the disk.
         with pa.output_stream(self._runs[-1], compression="lz4") as file:
             for words, starts in merged(runs, self._width, MERGE_RECORDS):
-                for part in (np.array([words.nbytes, starts.nbytes], np.int64), words, starts):
-                    file.write(part)
+                for array in (np.array([words.nbytes, starts.nbytes], np.int64), words, starts):
+                    file.write(array)
 
 
 def _read_run(path: Path) -> Iterator[Records]:

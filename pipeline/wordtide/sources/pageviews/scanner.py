@@ -13,16 +13,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtide.sources.pageviews.simd import copy_vector, leading_zeros
-from wordtide.sources.pageviews.titles import TITLE_ROOM, Bytes, clean_title
+from wordtide.sources.pageviews.titles import TITLE_ROOM, clean_title
 from wordtide.sources.simd import (
     WIDTH,
+    Bytes,
     bit_count,
+    copy_vector,
     eight_bytes,
     find,
     first,
     inlined,
     kernel,
+    leading_zeros,
     outside,
 )
 from wordtide.sources.streams import PADDING

@@ -6,8 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordtide.sources.pageviews.scanner import RECORD_ROOM, Records, Words
-from wordtide.sources.pageviews.simd import copy_vector, leading_zeros, sort_key, zero_bytes
-from wordtide.sources.simd import WIDTH, first, inlined, kernel, prefetch
+from wordtide.sources.simd import (
+    WIDTH,
+    copy_vector,
+    first,
+    inlined,
+    kernel,
+    leading_zeros,
+    outside,
+    prefetch,
+    sort_key,
+)
 
 Keys = NDArray[np.uint64]
 Starts = NDArray[np.uint32]
@@ -24,9 +33,9 @@ _NO_RECORDS = Records(np.empty(0, np.int64), np.empty(0, np.uint32))
 @inlined
 def title_length(words: Words, title: int) -> int:
     length = 0
-    while not zero_bytes(words, title + (length >> 3)):
+    while not (zeros := ~outside(words, title + (length >> 3), 0, 0)):
         length += WIDTH
-    return length + first(zero_bytes(words, title + (length >> 3)))
+    return length + first(zeros)
 
 
 @inlined

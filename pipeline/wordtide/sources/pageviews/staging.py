@@ -1,6 +1,7 @@
 """Page view dumps to title-sorted Parquet."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,7 @@ def stage_period(dump: ViewDump, target: Path, wiki: str, memory: int) -> Staged
     """Stage a daily or monthly dump. Raises DamagedDump before anything is written."""
     reader = ViewReader(dump, wiki)
     width = 2 * len(reader.days)
-    with SortedTotals(width, memory, target) as totals:
+    with closing(SortedTotals(width, memory, target)) as totals:
         for records in reader.records():
             totals.add(records)
         write_views(target, totals.in_order(group_size(width)), reader.days)
@@ -34,7 +35,7 @@ def stage_day(
     day = dumps[0].day
     damaged: dict[str, str] = {}
     while sound := [dump for dump in dumps if dump.name not in damaged]:
-        with SortedTotals(2, memory, target) as totals:
+        with closing(SortedTotals(2, memory, target)) as totals:
             summary, is_spoilt = _add_hours(sound, wiki, totals)
             damaged |= summary.damaged
             if summary.lines and not is_spoilt:

@@ -5,12 +5,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from wordtide.sources.pageviews.simd import copy_vector
-from wordtide.sources.simd import WIDTH, first, inlined, outside
+from wordtide.sources.simd import WIDTH, Bytes, copy_vector, first, inlined, outside
 from wordtide.sources.utf8 import letter_at, put_letter, size_of
 from wordtide.terms.wikis import AFTER_LAST_CASED, cased_letters, first_letter
-
-Bytes = NDArray[np.uint8]
 
 MAX_TITLE_BYTES = 255
 # What `clean_title` may write: a capital can be longer than its letter, and copies overshoot.

@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordtide.sources.pageviews.scanner import RECORD_ROOM, Records, Words
-from wordtide.sources.pageviews.simd import sort_key
 from wordtide.sources.pageviews.sorting import copy_record, sort_records, title_words
-from wordtide.sources.simd import WIDTH, inlined, kernel, prefetch
+from wordtide.sources.simd import WIDTH, inlined, kernel, prefetch, sort_key
 
 # Slots (while they double) and sorting each need up to this much, never at the same time.
 _BYTES_PER_TITLE = 40
