@@ -33,9 +33,9 @@ _NO_RECORDS = Records(np.empty(0, np.int64), np.empty(0, np.uint32))
 @inlined
 def title_length(words: Words, title: int) -> int:
     length = 0
-    while not (zeros := ~outside(words, title + (length >> 3), 0, 0)):
+    while not ~outside(words, title + (length >> 3), 0, 0):
         length += WIDTH
-    return length + first(zeros)
+    return length + first(~outside(words, title + (length >> 3), 0, 0))
 
 
 @inlined
