@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.shared import ROOT
+from tests.shared import PYTHONPATH
 
 WORDTIDE = str(Path(sys.executable).with_name("wordtide"))
 CORES = os.cpu_count()
@@ -41,7 +41,7 @@ class Result:
 
 def timed(*command, env=None):
     """Wall time and peak resident memory of a command. `env` adds variables; None unsets one."""
-    merged = {**os.environ, "PYTHONPATH": str(ROOT), **(env or {})}
+    merged = {**os.environ, "PYTHONPATH": PYTHONPATH, **(env or {})}
     merged = {name: str(value) for name, value in merged.items() if value is not None}
     with tempfile.NamedTemporaryFile("w+") as cost, tempfile.TemporaryFile("w+") as out:
         launch = [sys.executable, "-S", "-c", _LAUNCHER, cost.name, *map(str, command)]

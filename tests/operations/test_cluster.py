@@ -14,7 +14,7 @@ import pytest
 
 from tests.operations import world
 from tests.operations.processes import finish, start
-from tests.shared import ROOT
+from tests.shared import PYTHONPATH, ROOT
 from wordtide.errors import WordtideError
 from wordtide.warehouse import cluster, dask_workers
 from wordtide.warehouse.folder import Warehouse
@@ -44,7 +44,7 @@ class Cluster(ExitStack):
     def spawn(self, module, *arguments, before=""):
         code = f"{before}\nfrom distributed.cli.{module} import main; main()"
         command = [sys.executable, "-c", code, *LOOPBACK, "--scheduler-file", self.file, *arguments]
-        process = subprocess.Popen(command, cwd=ROOT, env=os.environ | {"PYTHONPATH": str(ROOT)})
+        process = subprocess.Popen(command, cwd=ROOT, env=os.environ | {"PYTHONPATH": PYTHONPATH})
         self.enter_context(process)
         self.callback(process.kill)
         return process

@@ -28,7 +28,7 @@ SchedulerOption = Annotated[
         "--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask scheduler's workers."
     ),
 ]
-KOption = Annotated[int, typer.Option("--k", "-k", min=1, help="How many rows to give.")]
+KOption = Annotated[int, typer.Option("--k", "-k", help="How many rows to give.")]
 MeasureOption = Annotated[
     str | None, typer.Option("--measure", "-m", help="The measure. Default: relatedness.")
 ]
