@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tests.dumps import build
 from tests.shared import ROOT
+from wordtide.build.definitions import column_comments
 from wordtide.measures import MEASURES
 from wordtide.warehouse.comments import column_texts
 
@@ -47,7 +48,7 @@ def reference(db):
         assert [part.split()[0] for part in signature.split(", ")] == parameters
         sections.append(f"### {name}\n\n`{name}({signature})`\n\n{comment}\n")
         if call:
-            texts = column_texts(f"macros/{name}")
+            texts = column_comments() | column_texts(f"macros/{name}")
             described = db.sql(f"describe from {name}({call})").fetchall()
             sections.append(column_table([(c, kind, texts[c]) for c, kind, *_ in described]) + "\n")
     sections.append("## Tables and views\n")

@@ -17,7 +17,7 @@ from tests.docs.reference import PAGE, reference
 from tests.shared import ROOT
 from wordtide import Wordtide, __version__
 from wordtide.cli.app import app
-from wordtide.settings import PARSERS, parse_settings
+from wordtide.settings import KEYS, parse_settings
 
 # One worker builds the sample for all of these.
 pytestmark = pytest.mark.xdist_group("sample")
@@ -156,10 +156,11 @@ def test_an_expected_error_is_a_line_or_two(folder, command, status):
     assert done.stderr.startswith("Error: ") and len(done.stderr.splitlines()) <= 2
 
 
-def test_the_shortcut_for_related_prints_what_the_full_command_does(folder):
-    short = shell("wordtide related -k 3 Navy -m context --format json", folder)
-    full = shell("wordtide related --k=3 Navy --measure=context --format=json", folder)
-    assert short.stdout == full.stdout and short.stdout.count("neighbour") == 3
+def test_related_imports_no_library_that_a_stored_answer_can_do_without(folder):
+    done = shell("PYTHONPROFILEIMPORTTIME=1 wordtide related -k 3 Navy --format json", folder)
+    loaded = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert done.stdout.count("neighbour") == 3 and "duckdb" in loaded
+    assert loaded.isdisjoint({"numpy", "polars", "pyarrow", "msgspec"})
 
 
 @pytest.mark.parametrize(
@@ -182,7 +183,7 @@ def test_the_sql_reference_is_current(sample):
 
 def test_every_setting_is_documented_and_the_template_is_valid():
     page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"^\| `(\w+\.\w+)`", page, re.M)) == PARSERS.keys()
+    assert set(re.findall(r"^\| `(\w+\.\w+)`", page, re.M)) == KEYS.keys()
     template = (ROOT / "warehouse" / "settings.toml").read_text()
     assert parse_settings(tomllib.loads(template)) == parse_settings({})
     assert (

@@ -1,6 +1,8 @@
 import gzip
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -19,8 +21,8 @@ from tests.operations.world import (
 from wordtide import sample
 from wordtide.errors import WordtideError
 from wordtide.ingest import stage as ingest
-from wordtide.ingest.plan import DOUBLED_HOUR
 from wordtide.ingest.search import NOT_A_DUMP
+from wordtide.sources.pageviews.units import DOUBLED_HOUR
 
 SHARD = "20200217/eng/1-00000-of-00001.gz"
 DAY = "2012-10-29"
@@ -109,7 +111,7 @@ def test_a_damaged_replacement_costs_nothing_and_is_forgiven_when_undone(root, d
 
 def test_a_task_that_breaks_holds_back_no_other_and_is_tried_again(root, dumps, monkeypatch):
     def run_job(job, *arguments, real=ingest.run_job):
-        if job.kind == "1grams":
+        if job.dumps[0].kind == "1grams":
             raise MemoryError
         return real(job, *arguments)
 
@@ -285,3 +287,13 @@ def test_the_sample_does_not_stand_in_for_misnamed_dumps(root, dumps, small_samp
     world.write_month(dumps).rename(dumps / "january.bz2")
     with pytest.raises(WordtideError, match=r"No dumps in .* not named like a dump"):
         run_ingest(root)
+
+
+def test_an_ingest_with_nothing_new_loads_no_reader(built):
+    code = "import sys; from wordtide.cli.app import app\n"
+    code += (
+        "app(['ingest', '--warehouse', sys.argv[1]], standalone_mode=False); print(*sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code, built], capture_output=True, text=True)
+    assert "Staged 0 dumps; 4 unchanged." in done.stderr
+    assert {"numba", "pyarrow", "duckdb"}.isdisjoint(done.stdout.split())

@@ -172,3 +172,12 @@ def check_values() -> dict[str, object]:
     }
     wrong = (f"{name} not between {low} and {high}" for name, (low, high) in limits.items())
     return {"has_wrong_vector": listed(faults, " or "), "has_wrong_score": listed(wrong, " or ")}
+
+
+def column_comments() -> dict[str, str]:
+    signals = all_signals().values()
+    return {
+        **dict.fromkeys(reason_columns(signals, SOURCES), "Why the term lacks such a signal"),
+        **{signal.name: f"A signal's vector, from the {signal.source}" for signal in signals},
+        **{name: measure.description for name, measure in MEASURES.items()},
+    }

@@ -12,7 +12,7 @@ from wordtide.build.ranking import rank_neighbours
 from wordtide.build.tables import Scores, write_database
 from wordtide.model import Model
 from wordtide.sources.catalogue import SOURCES
-from wordtide.sources.names import CORPORA
+from wordtide.terms.corpora import CORPORA
 from wordtide.sources.source import Inputs
 from wordtide.system.atomic import unique_name
 from wordtide.system.progress import Progress

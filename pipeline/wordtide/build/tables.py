@@ -59,7 +59,7 @@ def write_database(
     values |= folding_values(inputs.language) | definitions.check_values()
     folder.mkdir()
     with derived.work.connect() as connection:
-        draft = Draft(connection, folder / DATABASE)
+        draft = Draft(connection, folder / DATABASE, definitions.column_comments())
         with derived.progress.step("Writing the database"):
             draft.define(sql.names("tables"), definitions.table_values(scores.terms))
             _insert_terms(draft, model, scores.terms)

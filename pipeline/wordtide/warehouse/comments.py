@@ -5,10 +5,10 @@ sql/columns.sql holds those that several files share.
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 
-from wordtide.measures import MEASURES
 from wordtide.text import identifier, quoted
 from wordtide.warehouse import sql
 
@@ -38,15 +38,15 @@ def defined_in(file: str) -> tuple[str, str]:
 
 
 def column_texts(file: str) -> dict[str, str]:
-    descriptions = {name: measure.description for name, measure in MEASURES.items()}
-    return descriptions | header_of("columns").columns | header_of(file).columns
+    return header_of("columns").columns | header_of(file).columns
 
 
-def comment_on(connection: sql.Connection, file: str) -> None:
+def comment_on(connection: sql.Connection, file: str, more: Mapping[str, str]) -> None:
+    """`more` describes the columns that the file is filled in with."""
     kind, name = defined_in(file)
     statements = [f"comment on {kind} {name} is {quoted(header_of(file).summary)}"]
     if kind in ("table", "view"):
-        texts = column_texts(file)
+        texts = {**more, **column_texts(file)}
         statements += [
             f"comment on column {name}.{identifier(column)} is {quoted(texts[column])}"
             for column in connection.sql(f"from {name}").columns

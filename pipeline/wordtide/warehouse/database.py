@@ -19,8 +19,8 @@ ROW_GROUP, WIDE_ROW_GROUP = 122_880, 2048
 class Draft:
     """Nobody reads it before it is whole, so it needs no log. Rows with whole series come first."""
 
-    def __init__(self, connection: sql.Connection, file: Path) -> None:
-        self._connection, self._file = connection, file
+    def __init__(self, connection: sql.Connection, file: Path, comments: Mapping[str, str]) -> None:
+        self._connection, self._file, self._comments = connection, file, comments
         self._attach(WIDE_ROW_GROUP)
         # Merging half-full row groups would write most rows twice.
         connection.execute("set checkpoint_threshold = '1TB'; set max_vacuum_tasks = 0")
@@ -42,7 +42,7 @@ class Draft:
         for file in files:
             self._connection.execute(Query(file, **values).text(self._connection))
         for file in files:
-            comment_on(self._connection, file)
+            comment_on(self._connection, file, self._comments)
         self._connection.execute("checkpoint")
 
     def insert(self, table: str, rows: object, columns: Sequence[str] = "*", **labels: str) -> None:

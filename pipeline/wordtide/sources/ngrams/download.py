@@ -9,10 +9,10 @@ from string import ascii_lowercase, digits
 from typing import NoReturn
 
 from wordtide.errors import UsageError
-from wordtide.sources.names import CORPORA, RELEASES
 from wordtide.sources.web.client import CONNECTIONS, Client, DownloadError, NotPublished
 from wordtide.sources.web.holdings import Holdings
-from wordtide.sources.web.remote import Plan, Remote, below
+from wordtide.sources.web.remote import DownloadPlan, Remote, below
+from wordtide.terms.corpora import CORPORA, RELEASES
 
 # The number of 1-gram and of 2-gram shards.
 SHARDS_2020 = {
@@ -85,7 +85,7 @@ class Corpus:
 
 def plan_ngrams(
     client: Client, corpus: Corpus, lengths: Iterable[int], shards: Collection[str], held: Holdings
-) -> Plan:
+) -> DownloadPlan:
     """The totals and the shards of each n-gram length: all, or those named in `shards`."""
 
     def sized(remote: Remote) -> Remote | None:
@@ -96,17 +96,14 @@ def plan_ngrams(
         return replace(remote, size=size)
 
     chosen = {n: _chosen(corpus, n, shards) for n in sorted(set(lengths))}
-    plan = Plan([sized(corpus.totals()) or _refuse(corpus.totals())])
+    plan = DownloadPlan([sized(corpus.totals()) or _refuse(corpus.totals())])
     for n, wanted in chosen.items():
         if corpus.release == 2009 and not shards:
             found = list(takewhile(bool, map(sized, wanted)))
             plan.remotes += filter(None, found or [_refuse(wanted[0])])
             continue
-        pool = ThreadPoolExecutor(CONNECTIONS)
-        try:
-            found = list(pool.map(sized, wanted))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with ThreadPoolExecutor(CONNECTIONS) as pool:
+            found = list(pool.map(sized, wanted))  # a failure cancels the rest
         absent = [remote for remote, answer in zip(wanted, found, strict=True) if not answer]
         # A corpus of 2012 has no file for a prefix that none of its n-grams have.
         if absent and (corpus.release != 2012 or shards or not any(found)):
