@@ -14,8 +14,8 @@ from typing import Annotated, Any, get_args
 import msgspec
 
 from wordtide.errors import WordtideError, did_you_mean
-from wordtide.measures import MEASURES
 from wordtide.kernels.metrics import METRICS
+from wordtide.measures import MEASURES
 from wordtide.terms.corpora import CORPORA, RELEASES, corpus_named
 from wordtide.terms.wikis import wiki_named
 

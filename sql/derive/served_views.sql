@@ -9,7 +9,7 @@ with summed as (
 
 select
     title,
-    $is_upper_cased as is_upper_cased,
+    $upper_cases as is_upper_cased,
     case when $serves_all then days else list_filter(days, lambda d: list_contains($days, d)) end
         as days,
     case

@@ -2,6 +2,7 @@
 --     The relation has position; for each side, _a and _b, the word, is_known, is_retitled and the
 --     facts of the table terms; and the distance under each signal, such as distance_context.
 create or replace macro $internal.answers(measured_pairs) as table
+-- noqa: disable=LT02
 with together as not materialized (
     select
         measured.*,

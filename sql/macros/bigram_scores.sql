@@ -2,6 +2,7 @@
 --     The relation has together_count and periods_together (NULL if never seen side by side), and
 --     for each word all_matches and has_all_bigrams.
 create or replace macro $internal.bigram_scores(counted_pairs) as table
+-- noqa: disable=LT02
 with quantities as not materialized (
     select
         *,

@@ -1,6 +1,4 @@
 -- A database of format 1 is read-only, so what the commands read of it is shown in today's shape.
-attach ':memory:' as $internal;
-
 create view $internal.terms as
 select
     * exclude (cohort, counts, mean, deviation),

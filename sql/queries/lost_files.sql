@@ -1,6 +1,6 @@
 -- Dumps of the published build whose data are gone from the draft, although nobody forgot them.
 -- A dump may give way to another, such as its unpacked copy or a better file for the same hour,
--- so a dump is lost only if its unit has shrunk.
+-- so a dump is lost only if its staged file now holds fewer.
 with wanted as (
     select
         name,

@@ -156,8 +156,8 @@ def our_top(vectors, _, metric):
 
 def our_dense(vectors, _, metric):
     """As `score` does it: strips of rows against all later rows. It fills the upper triangle."""
-    from wordtide.kernels.distances import dense
     from wordtide.build.all_pairs import strips
+    from wordtide.kernels.distances import dense
 
     distances = np.zeros((len(vectors), len(vectors)), np.float32)
     tasks = ((vectors[at : at + rows], vectors[at:], metric) for at, rows in strips(len(vectors)))

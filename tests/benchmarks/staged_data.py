@@ -14,7 +14,7 @@ from wordtide.sources.ngrams import staging as ngrams
 from wordtide.sources.pageviews import parquet as view_files
 from wordtide.sources.parquet import list_of, parquet_writer, required
 from wordtide.warehouse.folder import Warehouse
-from wordtide.warehouse.manifest import Manifest, StagedDump, Unit, start_real_data
+from wordtide.warehouse.manifest import Manifest, Receipt, StagedDump, start_real_data
 from wordtide.warehouse.stamps import Stamp
 
 YEARS = np.arange(1800, 2020, dtype=np.int16)
@@ -137,4 +137,4 @@ def _commit(manifest, kind, name, facts, schema, groups, days=None):
             rows += len(table)
     stamp = Stamp.of(draft)
     dump = StagedDump(f"{kind}-{name}", f"{kind}-{name}", "generated", stamp, rows, 0, 0, [], rows)
-    manifest.commit(Unit(f"{kind}/{name}", kind, facts, [dump], stamp, days or {}), draft)
+    manifest.commit(Receipt(f"{kind}/{name}", kind, facts, [dump], stamp, days or {}), draft)

@@ -13,8 +13,7 @@ from tests.naive import distances as naive
 from tests.shared import ROOT
 from wordtide.errors import WordtideError
 from wordtide.kernels.distances import dense, paired
-from wordtide.kernels.metrics import Metric, bound, estimate_seconds, prepare
-from wordtide.kernels.metrics import METRICS
+from wordtide.kernels.metrics import METRICS, Metric, bound, estimate_seconds, prepare
 
 MINKOWSKI = Metric("minkowski")
 

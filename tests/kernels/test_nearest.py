@@ -34,19 +34,19 @@ def assert_exact(left, right, weightings, metric, k, workers):
     for weights, (forward, backward) in zip(np.float32(weightings), found, strict=True):
         terms = zip(weights.astype(float), tables, strict=True)
         table = sum(weight * distances for weight, distances in terms).astype(np.float32)
-        assert_array_equal(forward, naive.nearest(table, left.families, other.families, k))
+        assert_array_equal(forward, naive.nearest(table, left.stems, other.stems, k))
         if right is None:
             assert backward is None
         else:
-            assert_array_equal(backward, naive.nearest(table.T, right.families, left.families, k))
+            assert_array_equal(backward, naive.nearest(table.T, right.stems, left.stems, k))
 
 
 @every_metric
 def test_the_neighbours_are_those_of_the_definition(metric):
-    vectors, families = prepare(raw_series(25, 12), metric), np.arange(25) // 2
-    [(found, _)] = nearest(Side([vectors], families), None, [[1]], metric, 4, threads())
+    vectors, stems = prepare(raw_series(25, 12), metric), np.arange(25) // 2
+    [(found, _)] = nearest(Side([vectors], stems), None, [[1]], metric, 4, threads())
     table = naive.dense(vectors, vectors, metric)
-    _, expected = naive.nearest(table, families, families, 4)
+    _, expected = naive.nearest(table, stems, stems, 4)
     assert_allclose(found.distances, expected, rtol=2e-5, atol=1e-6)
     assert_allclose(np.take_along_axis(table, found.ids, axis=1), expected, rtol=2e-5, atol=1e-6)
     assert (found.ids.dtype, found.distances.dtype) == (np.int32, np.float32)
@@ -108,7 +108,7 @@ def test_negative_weights_and_mismatched_sides_are_refused():
     with pytest.raises(ValueError, match="compared"):
         nearest(left, side(5, MINKOWSKI, widths=(21, 9)), WEIGHTINGS, MINKOWSKI, 2, threads())
     with pytest.raises(ValueError, match="length"):
-        nearest(left._replace(families=np.arange(6)), None, WEIGHTINGS, MINKOWSKI, 2, threads())
+        nearest(left._replace(stems=np.arange(6)), None, WEIGHTINGS, MINKOWSKI, 2, threads())
 
 
 def awkward_rows(points, metric):

@@ -27,7 +27,7 @@ def test_a_damaged_dump_is_named_and_stages_nothing(tmp_path, cause):
     (path := tmp_path / "enwiki-20240301-page.sql.gz").write_bytes(content)
     report, manifest = ingested(tmp_path / "warehouse", path)
     assert cause in report.failures[path.name]
-    assert manifest.units == {}
+    assert manifest.receipts == {}
 
 
 @needs_data

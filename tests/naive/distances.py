@@ -33,9 +33,9 @@ def dense(a, b, metric):
     return np.array([distance(x, y, metric) for x in a for y in b]).reshape(len(a), len(b))
 
 
-def nearest(table, row_families, column_families, k):
+def nearest(table, row_stems, column_stems, k):
     """The ids and distances of each row's k least entries in a whole table of distances."""
-    table = np.where(row_families[:, None] == column_families, np.inf, table)
+    table = np.where(row_stems[:, None] == column_stems, np.inf, table)
     table = np.pad(table, [(0, 0), (0, k)], constant_values=np.inf)
     ids = np.argsort(table, axis=1, kind="stable")[:, :k]
     distances = np.take_along_axis(table, ids, axis=1)

@@ -21,5 +21,5 @@ def ingested(folder, *paths, settings=""):
 
 def tallies(manifest):
     """The lines kept, filtered and rejected of each staged dump."""
-    dumps = [dump for unit in manifest.units.values() for dump in unit.dumps]
+    dumps = [dump for receipt in manifest.receipts.values() for dump in receipt.dumps]
     return {dump.name: (dump.kept, dump.filtered, dump.rejected) for dump in dumps}

@@ -33,8 +33,8 @@ def run(tmp_path):
 def matches(manifest, n=1):
     """By words and year, as DuckDB reads them from the staged files."""
     found = Counter()
-    for unit in manifest.of_kind(f"{n}grams"):
-        for *words, years, counts in duckdb.read_parquet(str(manifest.parquet(unit))).fetchall():
+    for receipt in manifest.of_kind(f"{n}grams"):
+        for *words, years, counts in duckdb.read_parquet(str(manifest.parquet(receipt))).fetchall():
             found.update({(*words, year): n for year, n in zip(years, counts, strict=True)})
     return found
 
@@ -117,7 +117,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss << 10)
 
 
 @pytest.mark.long
-@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss has other units")
+@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss has other receipts")
 def test_the_command_stays_within_the_least_memory_setting(run, tmp_path):
     run({FIRST: gzip.compress(GOLD)})  # so that the other process compiles nothing
     years = "".join(f"\t{year},1,1" for year in range(1990, 2000))
@@ -151,4 +151,4 @@ def test_real_files_of_another_release_or_corpus_are_refused(tmp_path):
     report, manifest = ingested(tmp_path, RAW / "ngram-2012", RAW / "ngram-2020")
     assert len(report.failures) == 16
     assert all("this one holds eng of 2009" in cause for cause in report.failures.values())
-    assert len(manifest.units) == 3
+    assert len(manifest.receipts) == 3

@@ -153,11 +153,11 @@ class Events:
 
     def forget(self):
         world.run_ingest(self.root)
-        units = sorted(world.manifest_of(self.root).units.items())
-        if len(units) > 1:
-            _, unit = self.rng.choice(units)
-            world.run_forget(self.root, self.rng.choice(unit.dumps).name, is_confirmed=True)
-            for dump in unit.dumps:
+        receipts = sorted(world.manifest_of(self.root).receipts.items())
+        if len(receipts) > 1:
+            _, receipt = self.rng.choice(receipts)
+            world.run_forget(self.root, self.rng.choice(receipt.dumps).name, is_confirmed=True)
+            for dump in receipt.dumps:
                 (self.dumps / dump.name).unlink()
 
     def write_vocabulary(self):

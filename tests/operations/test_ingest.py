@@ -22,7 +22,7 @@ from wordtide import sample
 from wordtide.errors import WordtideError
 from wordtide.ingest import stage as ingest
 from wordtide.ingest.search import NOT_A_DUMP
-from wordtide.sources.pageviews.units import DOUBLED_HOUR
+from wordtide.sources.pageviews.staged_days import DOUBLED_HOUR
 
 SHARD = "20200217/eng/1-00000-of-00001.gz"
 DAY = "2012-10-29"
@@ -40,7 +40,7 @@ def dumps(root):
 
 def coverage(root, day=DAY):
     """A staged day's hours and views. An hour has 11 views unless the test says otherwise."""
-    found = manifest_of(root).units[f"views/pagecounts-raw/{day}"].days[day]
+    found = manifest_of(root).receipts[f"views/pagecounts-raw/{day}"].days[day]
     return len(found["hours"]), found["desktop"]
 
 

@@ -11,7 +11,7 @@ from tests.operations import world
 from tests.operations.processes import wordtide
 from tests.operations.world import SETTINGS, facts, published, tables
 from wordtide.build.nightly import nightly
-from wordtide.build.status import Fact, problems
+from wordtide.build.status import StatusRow, problems
 from wordtide.errors import WordtideError
 from wordtide.ingest import download as stage
 from wordtide.system.progress import Progress
@@ -131,6 +131,6 @@ def test_a_check_fails_on_old_views_a_stale_build_and_a_failed_run(built):
 
 
 def test_a_check_fails_when_runs_have_stopped():
-    run = Fact("run", "nightly", "ok", first="2021-01-01T06:30:00Z")
+    run = StatusRow("run", "nightly", "ok", first="2021-01-01T06:30:00Z")
     assert "The last run began" in problems([run], 8)[0]
     assert problems([run._replace(first=utc_now())], 8) == []

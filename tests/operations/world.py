@@ -108,7 +108,9 @@ def manifest_of(root):
 
 
 def staged_names(root):
-    return sorted(dump.name for unit in manifest_of(root).units.values() for dump in unit.dumps)
+    return sorted(
+        dump.name for receipt in manifest_of(root).receipts.values() for dump in receipt.dumps
+    )
 
 
 def staged_file(root, kind):
@@ -119,8 +121,8 @@ def staged_file(root, kind):
 def staged_rows(root):
     manifest = manifest_of(root)
     return {
-        id: (unit.days, pq.ParquetFile(manifest.parquet(unit)).read().to_pylist())
-        for id, unit in manifest.units.items()
+        id: (receipt.days, pq.ParquetFile(manifest.parquet(receipt)).read().to_pylist())
+        for id, receipt in manifest.receipts.items()
     }
 
 

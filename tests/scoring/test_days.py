@@ -175,10 +175,10 @@ def test_an_ez_days_last_hour_joins_it_from_a_file_of_the_other_period(tmp_path)
 
 def test_new_rules_for_robots_are_levelled_in_a_whole_wiki():
     first = (date(2020, 4, 1) - DAYS[0]).days
-    unit = offered("pageview_complete", first, [1e8] * 28 + [9e7] * 28)
-    assert junctions(judged([unit])) == []
-    unit.dumps = [SimpleNamespace(kept=5_000_000)]
-    (junction,) = junctions(judged([unit]))
+    receipt = offered("pageview_complete", first, [1e8] * 28 + [9e7] * 28)
+    assert junctions(judged([receipt])) == []
+    receipt.dumps = [SimpleNamespace(kept=5_000_000)]
+    (junction,) = junctions(judged([receipt]))
     assert junction.step == approx(1 / 0.9, rel=0.01)
 
 
@@ -203,9 +203,9 @@ def offered(source, first, totals):
     return SimpleNamespace(id=source, facts={"source": source}, days=days, dumps=[])
 
 
-def judged(units):
-    traffic = {u.id: {day: seen["desktop"] for day, seen in u.days.items()} for u in units}
-    return choose_days(units, None, traffic)
+def judged(receipts):
+    traffic = {u.id: {day: seen["desktop"] for day, seen in u.days.items()} for u in receipts}
+    return choose_days(receipts, None, traffic)
 
 
 @pytest.mark.parametrize(
@@ -244,6 +244,6 @@ def test_an_extracts_trends_and_steps_are_no_outages(totals):
 
 @pytest.mark.parametrize(("first", "totals"), [(0, [1e6] * 30 + [1e3] + [1e6] * 29), (30, [1e3])])
 def test_a_sound_source_serves_a_day_on_which_a_better_one_collapsed(first, totals):
-    units = [offered("pageviews", 0, [1e6] * 60), offered("pageview_complete", first, totals)]
-    days = judged(units)
+    receipts = [offered("pageviews", 0, [1e6] * 60), offered("pageview_complete", first, totals)]
+    days = judged(receipts)
     assert days[30].source == "pageviews" and all(day.is_used for day in days)

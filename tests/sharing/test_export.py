@@ -71,7 +71,6 @@ def test_an_empty_table_keeps_its_header(build, tmp_path):
     build.connection.execute(
         "attach ':memory:' as other; use other; create table t (a int, b date)"
     )
-    build.__dict__["facts"] = {"note": None}
     export(build, "t", tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == "a,b\n"
 

@@ -59,10 +59,14 @@ def fates(lines):
 
 def staged_views(manifest):
     """As `views_in`, over a whole warehouse."""
-    return sum((views_in(manifest.parquet(unit)) for unit in manifest.of_kind("views")), Counter())
+    return sum(
+        (views_in(manifest.parquet(receipt)) for receipt in manifest.of_kind("views")), Counter()
+    )
 
 
 def staged_days(manifest):
-    """The coverage of each day, in a warehouse where no two units share one."""
-    units = manifest.of_kind("views")
-    return {date.fromisoformat(day): seen for unit in units for day, seen in unit.days.items()}
+    """The coverage of each day, in a warehouse where no two receipts share one."""
+    receipts = manifest.of_kind("views")
+    return {
+        date.fromisoformat(day): seen for receipt in receipts for day, seen in receipt.days.items()
+    }

@@ -115,7 +115,7 @@ def test_a_half_downloaded_bzip2_file_stages_nothing(dumps, run):
     path.write_bytes(path.read_bytes()[:-20])
     report, manifest = run()
     assert "cut short" in report.failures[path.name]
-    assert not manifest.units
+    assert not manifest.receipts
 
 
 def test_the_wiki_is_a_setting(dumps, run):

@@ -55,7 +55,7 @@ def test_hurricane_sandy(run):
     manifest = run[1]
 
     def views(day):
-        path = manifest.parquet(manifest.units[f"views/pagecounts-raw/{day}"])
+        path = manifest.parquet(manifest.receipts[f"views/pagecounts-raw/{day}"])
         return totals_in(path)["Hurricane_Sandy"]
 
     days = staged_days(manifest)
@@ -67,14 +67,14 @@ def test_hurricane_sandy(run):
 def test_the_staged_views_are_those_of_the_plain_twin(run):
     manifest = run[1]
     paths = {path.name: path for path in files("*.gz", "*.bz2")}
-    units = [u for u in manifest.of_kind("views") if "/2012-" not in u.id or "-10-3" in u.id]
-    assert len(units) > 10
-    for unit in units:
+    receipts = [u for u in manifest.of_kind("views") if "/2012-" not in u.id or "-10-3" in u.id]
+    assert len(receipts) > 10
+    for receipt in receipts:
         views = Counter()
-        for dump in (recognise(paths[record.name]) for record in unit.dumps):
+        for dump in (recognise(paths[record.name]) for record in receipt.dumps):
             day = dump.day
             views += naive.read(unpacked(dump.path), dump.source, day, False, "en").views
-        assert views_in(manifest.parquet(unit)) == views
+        assert views_in(manifest.parquet(receipt)) == views
 
 
 @pytest.mark.parametrize(

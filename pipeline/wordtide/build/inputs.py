@@ -22,18 +22,18 @@ def sound_manifest(warehouse: Warehouse, is_thorough: bool) -> Manifest:
     manifest.finish_forgetting()
     if is_thorough:
         manifest.reread()
-    for receipt in manifest.unreadable:
+    for path in manifest.unreadable:
         raise WordtideError(
-            f"{receipt} is damaged.\nIngest its dump again, restore the folder from a backup, "
+            f"{path} is damaged.\nIngest its dump again, restore the folder from a backup, "
             "or delete the folder and run `wordtide score --accept-loss`."
         )
-    if not manifest.units:
+    if not manifest.receipts:
         raise WordtideError(f"Nothing is staged in {warehouse.root}. Run `wordtide ingest` first.")
-    for unit in manifest.units.values():
-        if not manifest.is_whole(unit):
-            name = unit.dumps[0].name
+    for receipt in manifest.receipts.values():
+        if not manifest.is_whole(receipt):
+            name = receipt.dumps[0].name
             raise WordtideError(
-                f"{manifest.parquet(unit)}, staged from {name}, is damaged or gone.\n"
+                f"{manifest.parquet(receipt)}, staged from {name}, is damaged or gone.\n"
                 f"Ingest the dump again, restore the file, or run `wordtide forget {name}`."
             )
     manifest.save_stamps()
@@ -49,8 +49,8 @@ def read_inputs(warehouse: Warehouse, manifest: Manifest) -> Inputs:
 def key_of_inputs(inputs: Inputs) -> str:
     """It also changes with the code and the SQL that a build runs."""
     tally = attrgetter("name", "lines", "kept", "filtered", "rejected", "samples")
-    units = sorted(inputs.manifest.units.items())
-    staged = [(u.version, u.facts, u.days, list(map(tally, u.dumps))) for _, u in units]
+    receipts = sorted(inputs.manifest.receipts.items())
+    staged = [(u.version, u.facts, u.days, list(map(tally, u.dumps))) for _, u in receipts]
     given = (
         staged,
         inputs.manifest.is_sample,

@@ -59,12 +59,15 @@ def publish(
                 )
     with derived.progress.step("Publishing"):
         used = sorted(folder.name for folder in derived.used)
-        record |= {"derived": used, "staged": [unit.version for unit in manifest.units.values()]}
+        record |= {
+            "derived": used,
+            "staged": [receipt.version for receipt in manifest.receipts.values()],
+        }
         builds.publish(warehouse, draft, record, derived.progress)
         _prune(warehouse, used, derived.progress)
         manifest.in_use = builds.staged_in_use(warehouse)
-        for unit in manifest.units.values():
-            manifest.drop_replaced(unit)
+        for receipt in manifest.receipts.values():
+            manifest.drop_replaced(receipt)
 
 
 def _prune(warehouse: Warehouse, used: list[str], progress: Progress) -> None:

@@ -12,11 +12,11 @@ from wordtide.build.ranking import rank_neighbours
 from wordtide.build.tables import Scores, write_database
 from wordtide.model import Model
 from wordtide.sources.catalogue import SOURCES
-from wordtide.terms.corpora import CORPORA
 from wordtide.sources.source import Inputs
 from wordtide.system.atomic import unique_name
 from wordtide.system.progress import Progress
 from wordtide.system.workers import Workers
+from wordtide.terms.corpora import CORPORA
 from wordtide.text import counted
 from wordtide.warehouse.derived import Derived, discard
 from wordtide.warehouse.folder import Warehouse

@@ -77,7 +77,7 @@ def write_database(
             draft.check(values)
         connection.sql(sql.filled("queries/built_files")).write_parquet(str(folder / FILES))
         (dates,) = connection.sql(sql.filled("queries/build_dates")).to_arrow_table().to_pylist()
-    return {"format": FORMAT_VERSION, "dates": dates, "measures": model.measures}
+    return {"dates": dates, "measures": model.measures}
 
 
 def _insert_terms(draft: Draft, model: Model, terms: Embedding) -> None:
@@ -152,9 +152,9 @@ def _descriptions(name: str, inputs: Inputs, scores: Scores) -> dict[str, list[d
     tally = ("name", "lines", "kept", "filtered", "rejected")
     tables["files"] = [
         {column: getattr(dump, column) for column in tally}
-        | {"rejected_samples": dump.samples, "kind": unit.kind, "staged_as": unit.id}
-        for _, unit in sorted(manifest.units.items())
-        for dump in unit.dumps
+        | {"rejected_samples": dump.samples, "kind": receipt.kind, "staged_as": receipt.id}
+        for _, receipt in sorted(manifest.receipts.items())
+        for dump in receipt.dumps
     ]
     tables["measures"] = [
         {

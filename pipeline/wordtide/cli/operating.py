@@ -59,10 +59,10 @@ def status(
       wordtide status --format json
       wordtide status --check --max-age 3
     """
-    from wordtide.build.status import Fact, problems, status
+    from wordtide.build.status import StatusRow, problems, status
 
     rows = status(Warehouse(warehouse))
-    print_rows(Fact._fields, rows, format)
+    print_rows(StatusRow._fields, rows, format)
     found = problems(rows, MAX_AGE if max_age is None else max_age)
     if found and (check or max_age is not None):
         raise WordtideError("\n".join(f"{problem}." for problem in found))

@@ -5,7 +5,7 @@ from shlex import quote
 from wordtide.ingest.replacing import line_counts, replacements
 from wordtide.ingest.task import Outcome
 from wordtide.sources.dump import Dump, Job
-from wordtide.sources.pageviews.units import lacks_wiki
+from wordtide.sources.pageviews.staged_days import lacks_wiki
 from wordtide.sources.report import IngestReport
 from wordtide.warehouse.manifest import Manifest
 
@@ -14,19 +14,19 @@ def accept(
     job: Job, outcome: Outcome, lost: dict[str, str], manifest: Manifest, report: IngestReport
 ) -> list[Dump]:
     """Returns the dumps to plan again: those of a day that was held back by another."""
-    earlier, unit = manifest.units.get(job.dumps[0].unit_id), outcome.unit
+    earlier, receipt = manifest.receipts.get(job.dumps[0].receipt_id), outcome.receipt
     keeps_earlier = lost or outcome.spoils(earlier)
-    if unit and not keeps_earlier:
-        report.staged += [dump.name for dump in unit.dumps]
-        report.rejected_lines += sum(dump.rejected for dump in unit.dumps)
-        if lacks_wiki(unit):
-            report.without_wiki += len(unit.dumps)
+    if receipt and not keeps_earlier:
+        report.staged += [dump.name for dump in receipt.dumps]
+        report.rejected_lines += sum(dump.rejected for dump in receipt.dumps)
+        if lacks_wiki(receipt):
+            report.without_wiki += len(receipt.dumps)
         report.skipped += outcome.skipped
-        for old, new in replacements(job, earlier, unit):
+        for old, new in replacements(job, earlier, receipt):
             report.notes.append(f"Replaced {old.name} by {new.path}: {line_counts(old, new)}.")
         if job.extends:
-            unit.dumps = sorted(job.extends.dumps + unit.dumps, key=lambda dump: dump.key)
-        manifest.commit(unit, outcome.draft)
+            receipt.dumps = sorted(job.extends.dumps + receipt.dumps, key=lambda dump: dump.key)
+        manifest.commit(receipt, outcome.draft)
     for dump in job.dumps:
         if dump.key in lost:
             report.failures[dump.name] = (

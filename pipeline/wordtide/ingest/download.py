@@ -16,7 +16,7 @@ from wordtide.ingest.search import refusals
 from wordtide.ingest.stage import ingest
 from wordtide.sources.language import language_of
 from wordtide.sources.pageviews.download import DAY, plan_views
-from wordtide.sources.pageviews.units import lacks_wiki
+from wordtide.sources.pageviews.staged_days import lacks_wiki
 from wordtide.sources.web.client import CONNECTIONS, Client, DownloadError
 from wordtide.sources.web.holdings import Holdings
 from wordtide.sources.web.remote import DownloadPlan, Remote
@@ -150,22 +150,28 @@ class Downloader:
 
     def _delete_staged(self, batch: Batch, has_failures: bool) -> None:
         manifest = Manifest(self.warehouse.staged)
-        staged = {dump.key: (dump, unit) for unit in manifest.units.values() for dump in unit.dumps}
+        staged = {
+            dump.key: (dump, receipt)
+            for receipt in manifest.receipts.values()
+            for dump in receipt.dumps
+        }
         for remote in batch:
             if has_failures and remote.dump and remote.dump.needs_others:
                 continue  # it must be read again when they arrive
             if remote.key in staged and (path := self.folder / remote.path).exists():
-                record, unit = staged[remote.key]
-                if lacks_wiki(unit):
-                    wiki = unit.facts["wiki"]
+                record, receipt = staged[remote.key]
+                if lacks_wiki(receipt):
+                    wiki = receipt.facts["wiki"]
                     self.progress.say(f"{path} is kept: it has no views of the wiki {wiki}.")
-                elif record.stamp.matches(path) and manifest.is_whole(unit):
+                elif record.stamp.matches(path) and manifest.is_whole(receipt):
                     path.unlink()
 
 
 def _batches(remotes: list[Remote]) -> list[Batch]:
-    units = groupby(remotes, lambda remote: remote.dump.unit_id if remote.dump else remote.key)
-    return [list(batch) for _, batch in units]
+    receipts = groupby(
+        remotes, lambda remote: remote.dump.receipt_id if remote.dump else remote.key
+    )
+    return [list(batch) for _, batch in receipts]
 
 
 def _error_of(transfer: Future[None]) -> str | None:

@@ -10,18 +10,18 @@ from pathlib import Path, PurePosixPath
 from wordtide.errors import UsageError, WordtideError, despite_full_disk
 from wordtide.sources.dump import unpacked_name
 from wordtide.sources.formats import recognise
-from wordtide.sources.pageviews.units import units_of_day
+from wordtide.sources.pageviews.staged_days import receipts_of_day
 from wordtide.system.progress import Progress
 from wordtide.text import counted, size_text
 from wordtide.warehouse.folder import Warehouse
-from wordtide.warehouse.manifest import Manifest, Unit
+from wordtide.warehouse.manifest import Manifest, Receipt
 
 
 @dataclass
 class Selection:
     """What one target stands for."""
 
-    units: list[Unit]
+    receipts: list[Receipt]
     named: set[str]  # the dumps that it names
     damaged: Sequence[str] = ()  # names that are only remembered
     is_pattern: bool = False
@@ -42,10 +42,14 @@ def forget(
             with despite_full_disk():
                 manifest.finish_forgetting()
         selections = {target: _select(target, manifest, progress) for target in targets}
-        units = {unit.id: unit for selection in selections.values() for unit in selection.units}
-        dumps = [dump for unit in units.values() for dump in unit.dumps]
+        receipts = {
+            receipt.id: receipt
+            for selection in selections.values()
+            for receipt in selection.receipts
+        }
+        dumps = [dump for receipt in receipts.values() for dump in receipt.dumps]
         damaged = {name for selection in selections.values() for name in selection.damaged}
-        lines = [*map(_described, units.values()), *(f"that {n} is damaged" for n in damaged)]
+        lines = [*map(_described, receipts.values()), *(f"that {n} is damaged" for n in damaged)]
         broad = _broad(selections)
         if is_dry_run or (broad and not is_confirmed):
             for line in sorted(lines):
@@ -56,14 +60,14 @@ def forget(
                 f"Nothing is removed, as more would go than {broad[0]} names. "
                 "If the list above is right, add --yes."
             )
-        manifest.forget(units, damaged | {dump.name for dump in dumps})
+        manifest.forget(receipts, damaged | {dump.name for dump in dumps})
     for line in sorted(lines):
         progress.say(f"Forgot {line}")
     paths = (Path(dump.path) for dump in dumps)
     if left := [path for path in paths if path.is_relative_to(warehouse.dumps) and path.exists()]:
         more = f" (with {len(left) - 1:,} more)" if left[1:] else ""
         progress.say(f"{left[0]}{more} is still there. Remove it, or ingest will stage it again.")
-    if units:
+    if receipts:
         progress.say("The published scores change with the next `wordtide score`.")
 
 
@@ -73,20 +77,20 @@ def _broad(selections: dict[str, Selection]) -> list[str]:
     return [
         target
         for target, selection in selections.items()
-        if selection.is_pattern or len(selection.units) > 1 or _names(selection.units) - named
+        if selection.is_pattern or len(selection.receipts) > 1 or _names(selection.receipts) - named
     ]
 
 
-def _names(units: list[Unit]) -> set[str]:
-    return {dump.name for unit in units for dump in unit.dumps}
+def _names(receipts: list[Receipt]) -> set[str]:
+    return {dump.name for receipt in receipts for dump in receipt.dumps}
 
 
-def _described(unit: Unit) -> str:
-    size = size_text(unit.stamp.size)
-    if len(unit.dumps) == 1:
-        return f"{unit.dumps[0].name} ({size} staged)"
-    files = counted(len(unit.dumps), "hourly file")
-    return f"all of {min(unit.days)} from {unit.facts['source']} ({files}, {size} staged)"
+def _described(receipt: Receipt) -> str:
+    size = size_text(receipt.stamp.size)
+    if len(receipt.dumps) == 1:
+        return f"{receipt.dumps[0].name} ({size} staged)"
+    files = counted(len(receipt.dumps), "hourly file")
+    return f"all of {min(receipt.days)} from {receipt.facts['source']} ({files}, {size} staged)"
 
 
 def _select(target: str, manifest: Manifest, progress: Progress) -> Selection:
@@ -98,12 +102,14 @@ def _select(target: str, manifest: Manifest, progress: Progress) -> Selection:
             date.fromisoformat(target)
         except ValueError:
             raise UsageError(f"{target} is not a date. Write it as year-month-day.") from None
-        units = units_of_day(target, manifest, progress)
-        return Selection(units, _names(units))
+        receipts = receipts_of_day(target, manifest, progress)
+        return Selection(receipts, _names(receipts))
     if Path(target).is_dir():
         raise UsageError(f"{target} is a folder. Name the files in it, or give a pattern.")
     key, path = unpacked_name(target), str(Path(target).absolute())
-    read_from = {d.name for unit in manifest.units.values() for d in unit.dumps if d.path == path}
+    read_from = {
+        d.name for receipt in manifest.receipts.values() for d in receipt.dumps if d.path == path
+    }
     published = _published_key(Path(target))
     for is_meant in (
         lambda name: unpacked_name(name) == key,
@@ -134,7 +140,11 @@ def _fits(name: str, pattern: str) -> bool:
 
 
 def _named(is_meant: Callable[[str], bool], manifest: Manifest) -> Selection | None:
-    units = [unit for unit in manifest.units.values() if any(is_meant(d.name) for d in unit.dumps)]
+    receipts = [
+        receipt
+        for receipt in manifest.receipts.values()
+        if any(is_meant(d.name) for d in receipt.dumps)
+    ]
     damaged = [damage.name for damage in manifest.damaged.values() if is_meant(damage.name)]
-    named = set(filter(is_meant, _names(units)))
-    return Selection(units, named, damaged) if units or damaged else None
+    named = set(filter(is_meant, _names(receipts)))
+    return Selection(receipts, named, damaged) if receipts or damaged else None

@@ -22,8 +22,10 @@ def holdings_of(warehouse: Warehouse) -> Holdings:
     folders = [warehouse.dumps] if warehouse.dumps.exists() else []
     dumps = find_dumps(folders, sources, IngestReport())
     wiki = language_of(sources, manifest, dumps).wiki
-    units = [unit for unit in manifest.units.values() if unit.facts.get("wiki", wiki) == wiki]
-    staged = {dump.key: dump for unit in units for dump in unit.dumps}
+    receipts = [
+        receipt for receipt in manifest.receipts.values() if receipt.facts.get("wiki", wiki) == wiki
+    ]
+    staged = {dump.key: dump for receipt in receipts for dump in receipt.dumps}
     damaged = {k: d for k, d in manifest.damaged.items() if d.is_current and k not in staged}
     stamps = {dump.name: Stamp.unread(dump.path) for dump in dumps if dump.key not in staged}
     stamps |= {damage.name: damage.stamp for damage in damaged.values()}

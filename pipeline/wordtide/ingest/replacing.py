@@ -6,7 +6,7 @@ from pathlib import Path
 from wordtide.ingest.task import Outcome
 from wordtide.sources.dump import Dump, Job
 from wordtide.text import Sql, counted, identifier
-from wordtide.warehouse.manifest import Manifest, StagedDump, Unit
+from wordtide.warehouse.manifest import Manifest, Receipt, StagedDump
 from wordtide.warehouse.stamps import Stamp
 
 # The share of a dump's lines or entries (a word's year, a title's day) that may go unasked.
@@ -19,13 +19,15 @@ ANY_LOSS = 1.0
 _MOST_OTHER_KEYS = 0.5
 
 
-def replacements(job: Job, earlier: Unit | None, unit: Unit) -> list[tuple[StagedDump, StagedDump]]:
+def replacements(
+    job: Job, earlier: Receipt | None, receipt: Receipt
+) -> list[tuple[StagedDump, StagedDump]]:
     """Each staged dump that another file would take the place of, with that file."""
     if not earlier:
         return []
     place_of = job.dumps[0].place_of
     held = {place_of(dump.name): dump for dump in earlier.dumps}
-    pairs = ((held.get(place_of(dump.name)), dump) for dump in unit.dumps)
+    pairs = ((held.get(place_of(dump.name)), dump) for dump in receipt.dumps)
     return [(old, new) for old, new in pairs if old and old.checksum != new.checksum]
 
 
@@ -39,35 +41,35 @@ def losses(
     job: Job, outcome: Outcome, manifest: Manifest, allowed: float, memory: int
 ) -> dict[str, str]:
     """By key, the job's dumps that would lose over `allowed` of what is staged, and what."""
-    earlier, unit = manifest.units.get(job.dumps[0].unit_id), outcome.unit
-    if not unit or job.extends or outcome.spoils(earlier):
+    earlier, receipt = manifest.receipts.get(job.dumps[0].receipt_id), outcome.receipt
+    if not receipt or job.extends or outcome.spoils(earlier):
         return {}
-    pairs = replacements(job, earlier, unit)
+    pairs = replacements(job, earlier, receipt)
     if allowed >= ANY_LOSS or (earlier and not pairs):
         return {}
     shrunk = [(old, new) for old, new in pairs if new.kept < (1 - allowed) * old.kept]
     if shrunk:
         return {new.key: line_counts(old, new) for old, new in shrunk}
-    lost = _lost_days(earlier, unit) if earlier else None
-    if not lost and (file := _sound_file(manifest, unit.id)):
+    lost = _lost_days(earlier, receipt) if earlier else None
+    if not lost and (file := _sound_file(manifest, receipt.id)):
         lost = _lost_rows(file, outcome.draft, job.dumps[0], allowed, memory)
     if not lost:
         return {}
     counts = {new.key: f"{line_counts(old, new)}, and {lost}" for old, new in pairs}
-    return counts or {dump.key: lost for dump in unit.dumps}
+    return counts or {dump.key: lost for dump in receipt.dumps}
 
 
-def _sound_file(manifest: Manifest, unit_id: str) -> Path | None:
+def _sound_file(manifest: Manifest, receipt_id: str) -> Path | None:
     """A staged file may have outlived its receipt."""
-    if unit := manifest.units.get(unit_id):
-        return manifest.parquet(unit) if manifest.is_whole(unit) else None
-    files = (manifest.root / unit_id).glob("*.parquet")
+    if receipt := manifest.receipts.get(receipt_id):
+        return manifest.parquet(receipt) if manifest.is_whole(receipt) else None
+    files = (manifest.root / receipt_id).glob("*.parquet")
     sound = [file for file in files if Stamp.of(file).checksum == file.stem]
     return max(sound, key=os.path.getmtime, default=None)
 
 
-def _lost_days(earlier: Unit, unit: Unit) -> str | None:
-    now = unit.hours_with_views()
+def _lost_days(earlier: Receipt, receipt: Receipt) -> str | None:
+    now = receipt.hours_with_views()
     days = [day for day, hours in earlier.hours_with_views().items() if hours - now.get(day, set())]
     return f"less of {counted(len(days), 'day')}, from {min(days)}" if days else None
 

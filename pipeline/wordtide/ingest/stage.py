@@ -20,7 +20,7 @@ from wordtide.ingest.task import run_job
 from wordtide.settings import Sources
 from wordtide.sources.dump import Dump, Job
 from wordtide.sources.language import language_of
-from wordtide.sources.pageviews.units import why_wrong_wiki
+from wordtide.sources.pageviews.staged_days import why_wrong_wiki
 from wordtide.sources.report import IngestReport
 from wordtide.system.progress import Progress
 from wordtide.system.workers import Workers
@@ -138,10 +138,10 @@ def _to_read(
 
 
 def _plan(dumps: list[Dump], manifest: Manifest, wiki: str, report: IngestReport) -> list[Job]:
-    units = defaultdict(list)
+    receipts = defaultdict(list)
     for dump in dumps:
-        units[dump.unit_id].append(dump)
-    jobs = (Job(some, some[0].facts(wiki)) for some in units.values())
+        receipts[dump.receipt_id].append(dump)
+    jobs = (Job(some, some[0].facts(wiki)) for some in receipts.values())
     return [left for job in jobs if (left := job.dumps[0].plan(job, manifest, report))]
 
 

@@ -8,7 +8,7 @@ from wordtide.errors import DamagedDump, WordtideError
 from wordtide.sources.dump import Job, Staged
 from wordtide.system.atomic import unique_name
 from wordtide.system.version import reader_version
-from wordtide.warehouse.manifest import Damage, StagedDump, Unit
+from wordtide.warehouse.manifest import Damage, Receipt, StagedDump
 from wordtide.warehouse.stamps import Stamp
 
 # A task reserves no more than its input could fill. Where that is too little, it sorts in runs.
@@ -20,10 +20,10 @@ MEMORY_PER_BYTE = 100
 class Outcome:
     draft: Path
     skipped: Counter[str]
-    unit: Unit | None = None  # with this job's dumps alone; None if none was sound
+    receipt: Receipt | None = None  # with this job's dumps alone; None if none was sound
     damaged: dict[str, Damage] = field(default_factory=dict)  # by dump key
 
-    def spoils(self, earlier: Unit | None) -> bool:
+    def spoils(self, earlier: Receipt | None) -> bool:
         """A damaged replacement must not cost the sound data that it was to replace."""
         return bool(earlier and any(dump.key in self.damaged for dump in earlier.dumps))
 
@@ -48,5 +48,7 @@ def run_job(job: Job, drafts: Path, memory: int) -> Outcome:
             records.append(StagedDump(dump.name, dump.key, str(dump.path), stamp, **vars(counts)))
     if records:
         days = {str(day): asdict(seen) for day, seen in sorted(staged.days.items())}
-        outcome.unit = Unit(first.unit_id, first.kind, job.facts, records, Stamp.of(draft), days)
+        outcome.receipt = Receipt(
+            first.receipt_id, first.kind, job.facts, records, Stamp.of(draft), days
+        )
     return outcome

@@ -29,7 +29,7 @@ class Side(NamedTuple):
     """A row per word in each block, such as its books series and its views series."""
 
     blocks: Sequence[Vectors]
-    families: NDArray[np.int32]  # rows with the same number are never each other's neighbours
+    stems: NDArray[np.int32]  # rows with the same number are never each other's neighbours
 
 
 def nearest(
@@ -51,7 +51,7 @@ def nearest(
     used = np.flatnonzero(weights.any(axis=0))
     sides = _checked([left] if right is None else [left, right], used)
     weights = np.ascontiguousarray(weights[:, used])
-    shapes = [(len(weights), len(side.families), k) for side in sides]
+    shapes = [(len(weights), len(side.stems), k) for side in sides]
     found = [Nearest(np.full(s, -1, np.int32), np.full(s, np.inf, np.float32)) for s in shapes]
     if all(lists.ids.size for lists in found):
         _search(sides, found, weights, metric, workers)
@@ -64,10 +64,10 @@ def _checked(sides: list[Side], used: NDArray[np.intp]) -> list[Side]:
     checked = []
     for side in sides:
         blocks = [comparable(*pair)[0] for pair in zip(side.blocks, sides[0].blocks, strict=True)]
-        if any(len(block) != len(side.families) for block in blocks):
-            raise ValueError("a side's blocks and families differ in length")
-        families = np.ascontiguousarray(side.families, np.int32)
-        checked.append(Side([blocks[n] for n in used], families))
+        if any(len(block) != len(side.stems) for block in blocks):
+            raise ValueError("a side's blocks and stems differ in length")
+        stems = np.ascontiguousarray(side.stems, np.int32)
+        checked.append(Side([blocks[n] for n in used], stems))
     return checked
 
 
@@ -75,7 +75,7 @@ def _search(
     sides: list[Side], found: list[Nearest], weights: Vectors, metric: Metric, workers: Workers
 ) -> None:
     """Fill `found`, which has one entry for each of the one or two sides."""
-    counts = [len(side.families) for side in sides]
+    counts = [len(side.stems) for side in sides]
     points = sum(block.shape[1] for block in sides[0].blocks)
     is_small = estimate_seconds(metric, counts[0] * counts[-1], points, 1) < _SECONDS_WORTH_SHARING
     size = _task_rows(points, found[0].ids[:, 0].size, workers.task_memory)
@@ -89,7 +89,7 @@ def _search(
     def rows_of(side: int, start: int) -> TaskRows:
         rows = slice(start, start + size)
         lists = Nearest(found[side].ids[:, rows].copy(), found[side].distances[:, rows].copy())
-        return TaskRows(shared[side], start, sides[side].families[rows], lists)
+        return TaskRows(shared[side], start, sides[side].stems[rows], lists)
 
     arguments = (
         (

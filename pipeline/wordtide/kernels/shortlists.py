@@ -52,8 +52,8 @@ def contenders(
     weightings: Distances,
     row_limits: Distances,
     column_limits: Distances,
-    row_families: Ids,
-    column_families: Ids,
+    row_stems: Ids,
+    column_stems: Ids,
     is_triangle: bool,
     pairs: Ids,
 ) -> int:
@@ -62,11 +62,11 @@ def contenders(
     `bounds` is (blocks, rows, columns), perhaps padded. A limit is a list's last distance, and
     limits are (weightings, rows or columns). A triangle leaves out columns from the diagonal on.
     """
-    totals = np.empty(len(column_families), np.float32)
+    totals = np.empty(len(column_stems), np.float32)
     is_close = np.zeros(len(totals) + 8, np.uint8)
     eights = is_close[: len(is_close) // 8 * 8].view(np.uint64)
     count = 0
-    for row in range(len(row_families)):
+    for row in range(len(row_stems)):
         for weighting in range(len(weightings)):
             _weigh(bounds, row, weightings[weighting], totals)
             limit, limits = row_limits[weighting, row], column_limits[weighting]
@@ -77,7 +77,7 @@ def contenders(
             if eights[eight]:
                 for column in range(8 * eight, min(8 * eight + 8, end)):
                     pairs[0, count], pairs[1, count] = row, column
-                    count += is_close[column] & (row_families[row] != column_families[column])
+                    count += is_close[column] & (row_stems[row] != column_stems[column])
                 eights[eight] = 0
     return count
 

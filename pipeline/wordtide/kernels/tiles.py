@@ -32,19 +32,19 @@ class TaskRows(NamedTuple):
 
     blocks: Sequence[ArrayLike]  # whole, as shared
     start: int
-    families: NDArray[np.int32]
+    stems: NDArray[np.int32]
     lists: Nearest
 
     @property
     def stop(self) -> int:
-        return self.start + len(self.families)
+        return self.start + len(self.stems)
 
 
 class _Opened:
     """A side's rows inside their task. The lists are copied, since the task may run again."""
 
     def __init__(self, side: TaskRows, metric: Metric, origins: Sequence[Vectors] = ()) -> None:
-        self.start, self.families = side.start, side.families
+        self.start, self.stems = side.start, side.stems
         self.blocks = [np.asarray(block)[side.start : side.stop] for block in side.blocks]
         self.lists = Nearest(side.lists.ids.copy(), side.lists.distances.copy())
         self.origins = origins or [bounds.origin_for(block, metric) for block in self.blocks]
@@ -63,7 +63,7 @@ def search_rows(
     """The task: both sides' lists after meeting each other. With no second, one meets itself."""
     a = _Opened(row_side, metric)
     b = a if column_side is None else _Opened(column_side, metric, a.origins)
-    area = math.prod(min(TILE_ROWS, aligned_rows(len(side.families))) for side in (a, b))
+    area = math.prod(min(TILE_ROWS, aligned_rows(len(side.stems))) for side in (a, b))
     # Time warping has no sketches, so its bounds stay 0 and every pair is measured.
     space = np.zeros(len(a.blocks) * area, np.float32)
     pairs = np.empty((2, area + 1), np.int32)
@@ -72,12 +72,12 @@ def search_rows(
         tile = space[: len(a.blocks) * math.prod(shape)].reshape(len(a.blocks), *shape)
         for block, (first, second) in enumerate(zip(a.sketches, b.sketches, strict=True)):
             bounds.lower_bounds(first, rows.start, second, columns.start, metric, tile[block])
-        limits, families = (
+        limits, stems = (
             (a.limits(rows), b.limits(columns)),
-            (a.families[rows], b.families[columns]),
+            (a.stems[rows], b.stems[columns]),
         )
         is_triangle = a is b and rows == columns
-        count = shortlists.contenders(tile, weights, *limits, *families, is_triangle, pairs)
+        count = shortlists.contenders(tile, weights, *limits, *stems, is_triangle, pairs)
         i, j = pairs[0, :count] + rows.start, pairs[1, :count] + columns.start
         distances = np.empty((len(a.blocks), count), np.float32)
         for block in range(len(a.blocks)):
@@ -90,7 +90,7 @@ def search_rows(
 def _tiles(a: _Opened, b: _Opened) -> Iterator[tuple[slice, slice]]:
     """While a list is not full every pair is measured, so then the first tiles are thin ones."""
     is_fresh = any((side.lists.ids[:, :, -1] < 0).any() for side in (a, b))
-    row_spans, column_spans = (_spans(len(side.families), is_fresh) for side in (a, b))
+    row_spans, column_spans = (_spans(len(side.stems), is_fresh) for side in (a, b))
     tiles = [(rows, columns) for rows in row_spans for columns in column_spans]
     tiles.sort(key=lambda tile: min(tile[0].start, tile[1].start))
     return (tile for tile in tiles if a is not b or tile[1].start <= tile[0].start)

@@ -42,7 +42,7 @@ def export(build: Published, name: str, path: Path, all_terms: bool = False) -> 
             what = f"{counted(len(space.ids), 'vector')} of {counted(space.width, 'dimension')}"
             notes = space.notes
     wrote = f"Wrote {what} to {path} ({size_text(target.stat().st_size)})."
-    return [wrote, *notes, *filter(None, [build.facts["note"]])]
+    return [wrote, *notes, *filter(None, [build.about["note"]])]
 
 
 def _tables(build: Published) -> dict[str, str]:

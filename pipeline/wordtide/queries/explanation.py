@@ -46,7 +46,7 @@ def explain(build: Published, first: str, second: str, era: Era) -> Explanation:
         word: seen for word, seen in zip(words, is_seen, strict=True) if word not in scope.places
     }
     notes = [_note(build, word, seen) for word, seen in rare.items()]
-    notes += filter(None, [scope.caution and f"{scope.caution}.", build.facts["note"]])
+    notes += filter(None, [scope.caution and f"{scope.caution}.", build.about["note"]])
     periods = [] if row["cooccurrence"] is None else _periods(scope, row["word_a"], row["word_b"])
     return Explanation(
         row, dict(zip(model.measures, percentiles, strict=True)), series, periods, notes

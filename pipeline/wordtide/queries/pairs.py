@@ -50,7 +50,7 @@ class Pairs:
                 f"is_known_{side}": own >= 0,
                 f"is_retitled_{side}": np.zeros(len(own), bool),
             }
-        default = scope.build.facts["default_measure"]
+        default = scope.build.about["default_measure"]
         note = f"this era has no {', '.join(scope.left_out)}" if scope.left_out else None
         query = Query(
             "queries/answers",
@@ -83,7 +83,7 @@ def _nullable(distances: Array) -> pa.Array:
 def only_measures(scored: pl.DataFrame, measures: list[str], build: Published) -> pl.DataFrame:
     """With a reason only where one of them is missing or comes from a phrase's words."""
     is_explained = pl.any_horizontal(pl.col(measures).is_null(), "is_composed")
-    percentile = ["percentile"] if build.facts["default_measure"] in measures else []
+    percentile = ["percentile"] if build.about["default_measure"] in measures else []
     flags = [name for name in ("is_partial", "same_article") if scored[name].any()]
     columns = ["word_a", "word_b", *measures, *percentile, *flags]
     return scored.select(*columns, pl.when(is_explained).then("reason"))

@@ -21,7 +21,6 @@ from wordtide.warehouse.builds import current_build, record_of
 from wordtide.warehouse.folder import (
     DATABASE,
     DEFAULT_WAREHOUSE,
-    FORMAT_VERSION,
     WAREHOUSE_VARIABLE,
     Warehouse,
 )
@@ -69,7 +68,8 @@ class Published:
             advice = "If a client has it open for writing, reopen it there read-only"
             raise WordtideError(f"{cause}\n{advice}; if not, run `wordtide score`.") from None
         self.record = record_of(folder)
-        if migration := MIGRATIONS.get(self.record.get("format", FORMAT_VERSION)):
+        if migration := MIGRATIONS.get(self.about["format_version"]):
+            self.connection.execute(f"attach ':memory:' as {sql.INTERNAL}")
             self.connection.execute(sql.filled(migration.views))
         self.folders: WeakSet[TemporaryFolder] = WeakSet()
         self.loaded: Any = None  # kept here by queries/scope.py
@@ -96,12 +96,12 @@ class Published:
         return self.records(query)[0]
 
     @cached_property
-    def facts(self) -> dict[str, Any]:
+    def about(self) -> dict[str, Any]:
         return self.row("select * exclude (built_at) from build")
 
     @cached_property
     def language(self) -> Language:
-        return Language(self.facts.get("language", "en"), self.facts["wiki"] or "en")
+        return Language(self.about.get("language", "en"), self.about["wiki"] or "en")
 
     @cached_property
     def measures(self) -> dict[str, dict[str, Any]]:
@@ -114,7 +114,7 @@ class Published:
 
     def measure_named(self, name: str | None) -> str:
         """A measure that this build has. None is the default one."""
-        name = name.lower() if name else self.facts["default_measure"]
+        name = name.lower() if name else self.about["default_measure"]
         if name not in self.measures:
             raise UsageError(f"There is no measure {name}.{did_you_mean(name, self.measures)}")
         if reason := self.measures[name]["reason"]:

@@ -65,7 +65,9 @@ class Scope:
 
     def _load(self) -> _Loaded:
         try:
-            model, lexicon, staged = storage.load(self.build.folder, self.build.record["format"])
+            model, lexicon, staged = storage.load(
+                self.build.folder, self.build.about["format_version"]
+            )
         except (FileNotFoundError, LookupError, ValueError, msgspec.MsgspecError):
             raise self._outdated("This wordtide cannot read the build's models") from None
         places = {word: place for place, word in enumerate(lexicon.words)}

@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 from wordtide.settings import Sources
 from wordtide.sources.lines import LineCounts
 from wordtide.sources.report import IngestReport
-from wordtide.warehouse.manifest import Manifest, Unit
+from wordtide.warehouse.manifest import Manifest, Receipt
 
 _PACKING = re.compile(r"\.(gz|bz2|zip)$")
 
@@ -25,12 +25,12 @@ def unpacked_name(name: str) -> str:
 
 @dataclass
 class Job:
-    """What one task stages: the dumps of one unit."""
+    """What one task stages: the dumps of one Parquet file."""
 
     dumps: list[Any]  # of one class
     facts: dict[str, Any]
     inputs: dict[str, Path] = field(default_factory=dict)  # staged files that the task reads
-    extends: Unit | None = None  # if the dumps join a staged unit, and do not replace it
+    extends: Receipt | None = None  # if the dumps join a staged file, and do not replace it
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Staged:
 
     lines: dict[str, LineCounts] = field(default_factory=dict)  # of each sound dump, by name
     damaged: dict[str, str] = field(default_factory=dict)  # name -> cause
-    days: dict[date, Any] = field(default_factory=dict)  # `Unit.days`, as dataclasses
+    days: dict[date, Any] = field(default_factory=dict)  # `Receipt.days`, as dataclasses
     skipped: Counter[str] = field(default_factory=Counter)  # reason -> files
 
 
@@ -67,7 +67,7 @@ class Dump:
         return unpacked_name(self.name)
 
     @property
-    def unit_id(self) -> str:
+    def receipt_id(self) -> str:
         """Dumps with the same one are staged together."""
         return f"{self.kind}/{self.key.replace('/', '-')}"
 
@@ -100,17 +100,17 @@ class Dump:
 
     @staticmethod
     def place_of(name: str) -> object:
-        """Within a unit, a dump replaces the one whose name has the same place."""
+        """Within a receipt, a dump replaces the one whose name has the same place."""
         return unpacked_name(name)
 
     def plan(self, job: Job, manifest: Manifest, report: IngestReport) -> Job | None:
-        """What is left to do of a job that has all of the unit's offered dumps."""
-        unit, deciding = manifest.units.get(self.unit_id), self.deciding_facts.items()
+        """What is left to do of a job that has all of the receipt's offered dumps."""
+        receipt, deciding = manifest.receipts.get(self.receipt_id), self.deciding_facts.items()
         if (
-            unit
-            and unit.dumps[0].stamp.matches(self.path)
-            and all(unit.facts.get(k, usual) == job.facts.get(k, usual) for k, usual in deciding)
-            and manifest.is_whole(unit)
+            receipt
+            and receipt.dumps[0].stamp.matches(self.path)
+            and all(receipt.facts.get(k, usual) == job.facts.get(k, usual) for k, usual in deciding)
+            and manifest.is_whole(receipt)
         ):
             report.unchanged += 1
             return None

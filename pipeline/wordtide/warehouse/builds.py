@@ -85,8 +85,10 @@ def stale_builds(warehouse: Warehouse) -> list[Path]:
 
 
 def staged_in_use(warehouse: Warehouse) -> set[str]:
-    """The versions of units that the kept builds read for words outside their lexicon."""
-    return {unit for kept in _kept_builds(warehouse) for unit in record_of(kept).get("staged", ())}
+    """The versions of staged files that the kept builds read for words outside their lexicon."""
+    return {
+        receipt for kept in _kept_builds(warehouse) for receipt in record_of(kept).get("staged", ())
+    }
 
 
 def held_key(warehouse: Warehouse, build: Path) -> str | None:

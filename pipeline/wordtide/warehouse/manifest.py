@@ -1,8 +1,8 @@
 """What is staged.
 
-A unit is one Parquet file in a folder of its own, beside `receipt.json`, which names it and the
-dumps it came from. A unit is one dump, or one day of hourly dumps. Writing the receipt commits it,
-and renaming the receipt forgets it, which needs no room on the disk.
+Each staged Parquet file has a folder of its own. `receipt.json` beside it names it, and the dump or
+the day of hourly dumps that it came from. Writing the receipt commits the file, and renaming the
+receipt forgets it, which needs no room on the disk.
 """
 
 import json
@@ -48,7 +48,7 @@ class StagedDump:
 
 
 @dataclass
-class Unit:
+class Receipt:
     id: str  # its folder, below the manifest's
     kind: str  # 1grams, 2grams, totals, views or wiki
     facts: dict[str, Any]  # from the dumps' names: release, corpus, shard, source, table...
@@ -99,22 +99,22 @@ class Manifest:
     def __init__(self, root: Path, is_sample: bool = False) -> None:
         self.root = root
         self.is_sample = is_sample
-        self.units: dict[str, Unit] = {}
+        self.receipts: dict[str, Receipt] = {}
         self.unreadable: list[Path] = []  # receipts that are damaged themselves
-        self.in_use: set[str] = set()  # versions of units that outlive their replacement
+        self.in_use: set[str] = set()  # versions of staged files that outlive their replacement
         self._saved: dict[str, str] = {}
         # Unlike rglob, os.walk passes over a folder that a writer removes in the meantime.
         folders = [(Path(folder), names) for folder, _, names in os.walk(root)]
-        for receipt in sorted(folder / RECEIPT for folder, names in folders if RECEIPT in names):
+        for path in sorted(folder / RECEIPT for folder, names in folders if RECEIPT in names):
             try:
-                text = receipt.read_text(encoding="utf-8")
-                unit = msgspec.convert(receipt_of(json.loads(text)), Unit)
+                text = path.read_text(encoding="utf-8")
+                receipt = msgspec.convert(receipt_of(json.loads(text)), Receipt)
             except (ValueError, KeyError, TypeError, msgspec.ValidationError):
-                self.unreadable.append(receipt)
+                self.unreadable.append(path)
             except FileNotFoundError:  # forgotten while a reader was listing
                 continue
             else:
-                self.units[unit.id], self._saved[unit.id] = unit, text
+                self.receipts[receipt.id], self._saved[receipt.id] = receipt, text
         self.damaged: dict[str, Damage] = self._notes("damaged.json", dict[str, Damage])
         self.copies: dict[str, list[Copy]] = self._notes("copies.json", dict[str, list[Copy]])
         self.forgotten: list[str] = self._notes("forgotten.json", list[str])
@@ -133,57 +133,63 @@ class Manifest:
             return cls(warehouse.sample, is_sample=True)
         return cls(warehouse.staged)
 
-    def of_kind(self, kind: str) -> list[Unit]:
-        return [self.units[id] for id in sorted(self.units) if self.units[id].kind == kind]
+    def of_kind(self, kind: str) -> list[Receipt]:
+        return [self.receipts[id] for id in sorted(self.receipts) if self.receipts[id].kind == kind]
 
-    def wiki_table(self, table: str) -> Unit | None:
+    def wiki_table(self, table: str) -> Receipt | None:
         """The newest dump of a MediaWiki table."""
-        units = [unit for unit in self.of_kind("wiki") if unit.facts["table"] == table]
-        return max(units, key=lambda unit: unit.facts["dumped"], default=None)
+        receipts = [receipt for receipt in self.of_kind("wiki") if receipt.facts["table"] == table]
+        return max(receipts, key=lambda receipt: receipt.facts["dumped"], default=None)
 
-    def wiki_tables(self) -> dict[str, Unit]:
+    def wiki_tables(self) -> dict[str, Receipt]:
         """The newest dump of each MediaWiki table."""
-        units = sorted(self.of_kind("wiki"), key=lambda u: (u.facts["table"], u.facts["dumped"]))
-        return {unit.facts["table"]: unit for unit in units}
+        receipts = sorted(self.of_kind("wiki"), key=lambda u: (u.facts["table"], u.facts["dumped"]))
+        return {receipt.facts["table"]: receipt for receipt in receipts}
 
-    def parquet(self, unit: Unit) -> Path:
-        return self.root / unit.id / f"{unit.stamp.checksum}.parquet"
+    def parquet(self, receipt: Receipt) -> Path:
+        return self.root / receipt.id / f"{receipt.stamp.checksum}.parquet"
 
-    def name_of(self, unit: Unit) -> Path:
+    def name_of(self, receipt: Receipt) -> Path:
         """Its Parquet file below the warehouse, as steps and builds know it."""
-        return self.parquet(unit).relative_to(self.root.parent)
+        return self.parquet(receipt).relative_to(self.root.parent)
 
-    def is_whole(self, unit: Unit) -> bool:
-        return unit.stamp.matches(self.parquet(unit))
+    def is_whole(self, receipt: Receipt) -> bool:
+        return receipt.stamp.matches(self.parquet(receipt))
 
     def reread(self) -> None:
         """Find damage that left a file's size and time alone, and let `is_whole` see it."""
-        for unit in filter(self.is_whole, self.units.values()):
-            if Stamp.of(self.parquet(unit)).checksum != unit.stamp.checksum:
-                os.utime(self.parquet(unit))
+        for receipt in filter(self.is_whole, self.receipts.values()):
+            if Stamp.of(self.parquet(receipt)).checksum != receipt.stamp.checksum:
+                os.utime(self.parquet(receipt))
 
     def fact(self, key: str) -> Any:
         """The corpus or release, of which a warehouse holds one."""
-        return next((unit.facts[key] for unit in self.units.values() if key in unit.facts), None)
+        return next(
+            (receipt.facts[key] for receipt in self.receipts.values() if key in receipt.facts), None
+        )
 
     @property
     def wiki(self) -> str | None:
         """Views that were staged for a wrong wiki hold nothing, and so bind to nothing."""
-        held = (unit for unit in self.units.values() if unit.kind == "wiki" or unit.has_data)
-        return next((unit.facts["wiki"] for unit in held if "wiki" in unit.facts), None)
+        held = (
+            receipt
+            for receipt in self.receipts.values()
+            if receipt.kind == "wiki" or receipt.has_data
+        )
+        return next((receipt.facts["wiki"] for receipt in held if "wiki" in receipt.facts), None)
 
-    def views_of(self, wiki: str) -> list[Unit]:
-        return [unit for unit in self.of_kind("views") if unit.facts["wiki"] == wiki]
+    def views_of(self, wiki: str) -> list[Receipt]:
+        return [receipt for receipt in self.of_kind("views") if receipt.facts["wiki"] == wiki]
 
     def staged_dumps(self) -> dict[str, StagedDump]:
-        return {dump.key: dump for unit in self.units.values() for dump in unit.dumps}
+        return {dump.key: dump for receipt in self.receipts.values() for dump in receipt.dumps}
 
     def view_hours(self) -> dict[str, dict[str, set[int]]]:
         """By source and ISO date, the hours that are staged."""
         found: dict[str, dict[str, set[int]]] = {}
-        for unit in self.of_kind("views"):
-            for day, hours in unit.hours_with_views().items():
-                found.setdefault(unit.facts["source"], {}).setdefault(day, set()).update(hours)
+        for receipt in self.of_kind("views"):
+            for day, hours in receipt.hours_with_views().items():
+                found.setdefault(receipt.facts["source"], {}).setdefault(day, set()).update(hours)
         return found
 
     def view_days(self) -> set[date]:
@@ -191,25 +197,25 @@ class Manifest:
         days = (day for source in self.view_hours().values() for day in source.items())
         return {date.fromisoformat(day) for day, hours in days if len(hours) == 24}
 
-    def commit(self, unit: Unit, draft: Path) -> None:
-        """Put a finished Parquet file in place of the unit's earlier one."""
-        move_into_place(draft, self.parquet(unit))
-        self.units[unit.id] = unit
-        self._saved.pop(unit.id, None)
-        self._save(unit)
-        self.drop_replaced(unit)
-        self.clear_damage(dump.key for dump in unit.dumps)
-        if back := {dump.name for dump in unit.dumps}.intersection(self.forgotten):
+    def commit(self, receipt: Receipt, draft: Path) -> None:
+        """Put a finished Parquet file in place of the receipt's earlier one."""
+        move_into_place(draft, self.parquet(receipt))
+        self.receipts[receipt.id] = receipt
+        self._saved.pop(receipt.id, None)
+        self._save(receipt)
+        self.drop_replaced(receipt)
+        self.clear_damage(dump.key for dump in receipt.dumps)
+        if back := {dump.name for dump in receipt.dumps}.intersection(self.forgotten):
             self._save_forgotten(set(self.forgotten) - back)
 
-    def drop_replaced(self, unit: Unit) -> None:
-        """Remove a unit's earlier versions, but for those that a build's readers may still need.
+    def drop_replaced(self, receipt: Receipt) -> None:
+        """Remove a file's earlier versions, but for those that a build's readers may still need.
 
         Those get another suffix, so that a query of `*.parquet` counts nothing twice.
         """
-        current = self.parquet(unit)
+        current = self.parquet(receipt)
         for file in [*current.parent.glob("*.parquet"), *current.parent.glob(f"*{REPLACED}")]:
-            if file.stem != current.stem and f"{unit.id}/{file.stem}" in self.in_use:
+            if file.stem != current.stem and f"{receipt.id}/{file.stem}" in self.in_use:
                 file.rename(file.with_suffix(REPLACED))
             elif file != current:
                 file.unlink()
@@ -225,8 +231,8 @@ class Manifest:
 
     def save_stamps(self) -> None:
         """Keep the times of files found unchanged, so that the next run need not read them."""
-        for unit in self.units.values():
-            self._save(unit)
+        for receipt in self.receipts.values():
+            self._save(receipt)
         if self.damaged:
             self._save_damage()
 
@@ -234,12 +240,12 @@ class Manifest:
         if self.copies:
             write_text(self.root / "copies.json", json.dumps(self.copies, default=vars))
 
-    def forget(self, unit_ids: Iterable[str], names: set[str]) -> None:
-        """Remove units, and the memory that the dumps with these names are damaged."""
-        for id in unit_ids:
+    def forget(self, receipt_ids: Iterable[str], names: set[str]) -> None:
+        """Remove staged files, and the memory that the dumps with these names are damaged."""
+        for id in receipt_ids:
             (self.root / id / RECEIPT).rename(self.root / id / _FORGOTTEN_RECEIPT)
             self._half_forgotten.append(self.root / id)
-            del self.units[id]
+            del self.receipts[id]
         with despite_full_disk():
             self.finish_forgetting()
         self.clear_damage([key for key, damage in self.damaged.items() if damage.name in names])
@@ -258,11 +264,11 @@ class Manifest:
         while self._half_forgotten:
             shutil.rmtree(self._half_forgotten.pop())
 
-    def _save(self, unit: Unit) -> None:
-        text = json.dumps(unit, default=vars)
-        if self._saved.get(unit.id) != text:
-            write_text(self.root / unit.id / RECEIPT, text)
-            self._saved[unit.id] = text
+    def _save(self, receipt: Receipt) -> None:
+        text = json.dumps(receipt, default=vars)
+        if self._saved.get(receipt.id) != text:
+            write_text(self.root / receipt.id / RECEIPT, text)
+            self._saved[receipt.id] = text
 
     def _save_forgotten(self, names: set[str]) -> None:
         self.forgotten = sorted(names)

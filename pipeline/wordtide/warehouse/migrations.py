@@ -69,6 +69,7 @@ def _model_1(build: Path) -> Json:
     has_mobile = all(day["has_mobile"] for day in used or views["days"])
     for day in views["days"]:
         day["mobile"] *= has_mobile
+        day["receipts"] = day["units"]
         day["views"] = day["traffic"] = day["desktop"] + day["mobile"]
     language, has_senses = books["language"] or "", "sense_series" in basis["signals"]
     books |= {

@@ -48,7 +48,7 @@ def write_report(
     }
     with saving(target) as draft:
         draft.write_bytes(_page(content).encode())
-    notes = filter(None, (terms.note if terms else None, build.facts["note"]))
+    notes = filter(None, (terms.note if terms else None, build.about["note"]))
     return [f"Wrote {path} ({size_text(target.stat().st_size)}).", *notes]
 
 

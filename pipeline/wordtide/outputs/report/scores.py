@@ -37,7 +37,7 @@ def scores_of(build: Published, terms: Terms) -> Record:
             ranked[ranked == 0] = np.nan  # never side by side, so no neighbour
         ties = _side_by_side(build, len(scores)) if MEASURES[measure].is_by_period else None
         nearest = best_columns(ranked, ties, NEIGHBOURS)
-        if opening is None and measure == build.facts["default_measure"]:
+        if opening is None and measure == build.about["default_measure"]:
             opening = _best_company(scores, nearest)
         pairs = pairs_among(nearest)
         measures.append(

@@ -38,7 +38,9 @@ class Articles:
         cls, derived: Derived, manifest: Manifest, language: Language, viewed: list[Path]
     ) -> Self:
         """`viewed` hold the most viewed titles of each batch of days."""
-        tables = {name: manifest.name_of(unit) for name, unit in manifest.wiki_tables().items()}
+        tables = {
+            name: manifest.name_of(receipt) for name, receipt in manifest.wiki_tables().items()
+        }
         page, redirects = tables.get("page", _NOT_LOADED["page"]), None
         if {"page", "redirect"} <= tables.keys():
             query = Query("derive/redirects", page=page, redirect=tables["redirect"])

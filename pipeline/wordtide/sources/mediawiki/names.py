@@ -50,12 +50,14 @@ class WikiTable(Dump):
 
     def plan(self, job: Job, manifest: Manifest, report: IngestReport) -> Job | None:
         if self.needs_others:
-            tables = {t: unit for t in ("page", "page_props") if (unit := manifest.wiki_table(t))}
+            tables = {
+                t: receipt for t in ("page", "page_props") if (receipt := manifest.wiki_table(t))
+            }
             if "page" not in tables:
                 report.skipped["pagelinks, which must wait for the wiki's page dump"] += 1
                 return None
-            job.inputs = {table: manifest.parquet(unit) for table, unit in tables.items()}
-            job.facts["cut_by"] = [unit.version for unit in tables.values()]
+            job.inputs = {table: manifest.parquet(receipt) for table, receipt in tables.items()}
+            job.facts["cut_by"] = [receipt.version for receipt in tables.values()]
         return super().plan(job, manifest, report)
 
     def stage(self, job: Job, draft: Path, memory: int) -> Staged:

@@ -53,8 +53,8 @@ class Books(Source):
     @classmethod
     def load(cls, derived: Derived, inputs: Inputs) -> Self:
         manifest, settings, totals = inputs.manifest, inputs.settings, []
-        for unit in manifest.of_kind("totals")[:1]:
-            rows = read_table(manifest.parquet(unit)).to_pydict().values()
+        for receipt in manifest.of_kind("totals")[:1]:
+            rows = read_table(manifest.parquet(receipt)).to_pydict().values()
             totals = sorted((year, total) for year, total in zip(*rows, strict=True) if total > 0)
         return cls(
             Shards.of(manifest, 1, derived),

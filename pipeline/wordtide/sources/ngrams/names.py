@@ -31,7 +31,9 @@ class NgramDump(Dump):
     def refusals(offered: list[Dump], manifest: Manifest) -> dict[Dump, str]:
         """One release and corpus, cut into shards one way: a second would count twice."""
         ngrams = [dump for dump in offered if isinstance(dump, NgramDump)]
-        staged = [unit.facts for unit in manifest.units.values() if "release" in unit.facts]
+        staged = [
+            receipt.facts for receipt in manifest.receipts.values() if "release" in receipt.facts
+        ]
         held = {(facts["release"], facts["corpus"]) for facts in staged}
         given = {(dump.release, dump.corpus) for dump in ngrams}
         refused: dict[Dump, str] = {}

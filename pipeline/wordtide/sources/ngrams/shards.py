@@ -33,10 +33,13 @@ class Shards:
     @classmethod
     def of(cls, manifest: Manifest, n: int, derived: Derived | None = None) -> Self:
         """With `derived`, the rows are folded. That needs no dump, whatever the rules become."""
-        if not (units := manifest.of_kind(f"{n}grams")):
+        if not (receipts := manifest.of_kind(f"{n}grams")):
             return cls(n, [], [], 1, False)
-        files, names = list(map(manifest.name_of, units)), [unit.facts["shard"] for unit in units]
-        release, expected = units[0].facts["release"], units[0].facts["shards"]
+        files, names = (
+            list(map(manifest.name_of, receipts)),
+            [receipt.facts["shard"] for receipt in receipts],
+        )
+        release, expected = receipts[0].facts["release"], receipts[0].facts["shards"]
         folders = derived.map(_folded, [(file, n) for file in files]) if derived else []
         folded = list(filter(value_in, folders))
         return cls(n, files, names, expected or SHARD_COUNTS[release][n], release == 2012, folded)

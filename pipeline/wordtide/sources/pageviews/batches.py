@@ -47,7 +47,7 @@ def batches_of(
     def run_of(day: Day) -> tuple[str, str]:
         if by_year:
             return day.day[:4], ""
-        return day.day[:7], day.units[0] if day.day.startswith(last_month) else ""
+        return day.day[:7], day.receipts[0] if day.day.startswith(last_month) else ""
 
     return [_batch(list(run), files) for _, run in groupby(days, run_of)]
 
@@ -55,8 +55,8 @@ def batches_of(
 def _batch(days: list[Day], files: Mapping[str, ViewsFile]) -> Batch:
     served: dict[ViewsFile, list[date]] = defaultdict(list)
     for day in days:
-        for unit in day.units:
-            served[files[unit]].append(date.fromisoformat(day.day))
+        for receipt in day.receipts:
+            served[files[receipt]].append(date.fromisoformat(day.day))
     alike: dict[tuple[bool, tuple[date, ...]], list[Path]] = defaultdict(list)
     for file, own in served.items():
         alike[file.is_upper_cased, tuple(own) if len(own) < file.days else ()].append(file.path)
@@ -66,7 +66,7 @@ def _batch(days: list[Day], files: Mapping[str, ViewsFile]) -> Batch:
             staged=paths,
             days=cut,
             serves_all=not cut,
-            is_upper_cased=is_upper,
+            upper_cases=is_upper,
         )
         for (is_upper, cut), paths in alike.items()
     ]

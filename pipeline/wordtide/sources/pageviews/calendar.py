@@ -13,9 +13,9 @@ import numpy as np
 
 from wordtide.timeline import Junction, Timeline
 from wordtide.warehouse.arrays import Array
-from wordtide.warehouse.manifest import Unit
+from wordtide.warehouse.manifest import Receipt
 
-# By unit and ISO date, the views of the articles, as derive/day_traffic counts them.
+# By receipt and ISO date, the views of the articles, as derive/day_traffic counts them.
 Traffic = Mapping[str, Mapping[str, int]]
 
 MIN_HOURS = 20
@@ -73,7 +73,7 @@ class Day:
     views: int  # of the whole wiki; with none, the day is missing
     mobile: int
     traffic: int
-    units: list[str]
+    receipts: list[str]
     other_sources: list[str]
     is_in_window: bool = True
     reason: str | None = None  # why it is unusable
@@ -89,10 +89,10 @@ class Day:
 
 
 def choose_days(
-    units: Sequence[Unit], window: tuple[date, date] | None, traffic: Traffic
+    receipts: Sequence[Receipt], window: tuple[date, date] | None, traffic: Traffic
 ) -> list[Day]:
-    offers = _offers(units, traffic)
-    is_whole = any(dump.kept >= WHOLE_WIKI_LINES for unit in units for dump in unit.dumps)
+    offers = _offers(receipts, traffic)
+    is_whole = any(dump.kept >= WHOLE_WIKI_LINES for receipt in receipts for dump in receipt.dumps)
     new_rules = NEW_ROBOT_RULES if is_whole else ()
     # A source changed its way of counting when its mobile counts arrived, if they ever did.
     with_mobile = {offer.source for rivals in offers.values() for offer in rivals if offer.mobile}
@@ -123,24 +123,24 @@ def choose_days(
     return days
 
 
-def _offers(units: Iterable[Unit], traffic: Traffic) -> dict[str, list[Day]]:
+def _offers(receipts: Iterable[Receipt], traffic: Traffic) -> dict[str, list[Day]]:
     """An ez day comes from two files, because ez days start an hour early.
 
     Files of one source that hold the same hours, as a daily and a monthly one do, hold the same
     views. So they compete, and are never added.
     """
-    pieces: dict[tuple[str, str], list[Unit]] = defaultdict(list)
-    for unit in units:
-        for day, seen in unit.days.items():
+    pieces: dict[tuple[str, str], list[Receipt]] = defaultdict(list)
+    for receipt in receipts:
+        for day, seen in receipt.days.items():
             if seen["hours"]:
-                pieces[day, unit.facts["source"]].append(unit)
+                pieces[day, receipt.facts["source"]].append(receipt)
     by_day: dict[str, list[Day]] = defaultdict(list)
     for (day, source), same in sorted(pieces.items()):
         joined: list[tuple[set[int], Day]] = []
         # The fullest first, and of two alike the daily file, which omits no title.
         same.sort(key=lambda u: (-len(u.days[day]["hours"]), u.facts.get("is_monthly", False)))
-        for unit in same:
-            seen = unit.days[day]
+        for receipt in same:
+            seen = receipt.days[day]
             if not (fitting := [each for each in joined if each[0].isdisjoint(seen["hours"])]):
                 fitting = [(set(), Day(day, source, 0, True, 0, 0, 0, [], []))]
                 joined += fitting
@@ -149,9 +149,9 @@ def _offers(units: Iterable[Unit], traffic: Traffic) -> dict[str, list[Day]]:
             offer.hours = len(hours)
             offer.views += seen["desktop"] + seen["mobile"]
             offer.mobile += seen["mobile"]
-            offer.traffic += traffic[unit.id].get(day, 0)
+            offer.traffic += traffic[receipt.id].get(day, 0)
             offer.has_mobile &= seen["has_mobile"]
-            offer.units.append(unit.id)
+            offer.receipts.append(receipt.id)
         by_day[day] += [offer for _, offer in joined]
     return by_day
 

@@ -36,7 +36,7 @@ class ViewDump(Dump):
         return self.start, abs((self.stamp - self.start).total_seconds() - 3600), self.key
 
     @property
-    def unit_id(self) -> str:
+    def receipt_id(self) -> str:
         return f"views/{self.source}/{self.day if self.period == 'hour' else self.key}"
 
     @property

@@ -7,7 +7,7 @@ from pathlib import Path
 from wordtide.settings import Sources
 from wordtide.sources.dump import Job, Staged, unpacked_name
 from wordtide.sources.pageviews.dump import ViewDump
-from wordtide.sources.pageviews.units import plan_day
+from wordtide.sources.pageviews.staged_days import plan_day
 from wordtide.sources.report import IngestReport
 from wordtide.warehouse.manifest import Manifest
 
@@ -28,7 +28,7 @@ class PeriodViews(ViewDump):
 
 
 class HourlyViews(ViewDump):
-    """The hours of a day make one unit."""
+    """The hours of a day are staged as one file."""
 
     @staticmethod
     def place_of(name: str) -> object:
@@ -36,12 +36,12 @@ class HourlyViews(ViewDump):
         return (dump := view_dump(Path(name))) and dump.start
 
     def plan(self, job: Job, manifest: Manifest, report: IngestReport) -> Job | None:
-        unit = manifest.units.get(self.unit_id)
+        receipt = manifest.receipts.get(self.receipt_id)
         job.dumps.sort(key=lambda dump: dump.order)
-        if unit is None or unit.facts["wiki"] != job.facts["wiki"]:
+        if receipt is None or receipt.facts["wiki"] != job.facts["wiki"]:
             return job
-        held = [dump for record in unit.dumps if (dump := view_dump(Path(record.path)))]
-        return plan_day(job, unit, held, manifest, report)
+        held = [dump for record in receipt.dumps if (dump := view_dump(Path(record.path)))]
+        return plan_day(job, receipt, held, manifest, report)
 
     def stage(self, job: Job, draft: Path, memory: int) -> Staged:
         from wordtide.sources.pageviews.staging import stage_day

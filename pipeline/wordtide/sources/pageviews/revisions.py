@@ -29,10 +29,10 @@ def held_views(site: Site, held: Holdings, first: date, last: date) -> dict[Remo
             found[remote or site.remote(path)] = dump
 
     # A day is staged as one, so a revised hour needs the day's other files too.
-    days = {dump.unit_id for remote, dump in found.items() if remote.is_revised}
+    days = {dump.receipt_id for remote, dump in found.items() if remote.is_revised}
     remotes = {}
     for remote, dump in found.items():
-        if dump.period == "hour" and dump.unit_id in days:
+        if dump.period == "hour" and dump.receipt_id in days:
             is_gone = dump.key in held.staged and dump.key not in held.on_disk
             is_gone &= remote.path.name in site.listing(remote.path.parent)
             remote = site.with_checksum(replace(remote, is_revised=remote.is_revised or is_gone))

@@ -11,7 +11,7 @@ from wordtide.sources.pageviews.dump import ViewDump
 from wordtide.sources.pageviews.parquet import group_size, read_day, write_views
 from wordtide.sources.pageviews.reading import DayCoverage, ViewReader
 from wordtide.sources.pageviews.runs import SortedTotals
-from wordtide.sources.pageviews.units import DOUBLED_HOUR
+from wordtide.sources.pageviews.staged_days import DOUBLED_HOUR
 
 
 def stage_period(dump: ViewDump, target: Path, wiki: str, memory: int) -> Staged:

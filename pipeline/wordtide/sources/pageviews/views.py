@@ -54,7 +54,7 @@ class Views(Source):
     )
 
     days: list[Day]
-    files: dict[str, ViewsFile]  # by unit
+    files: dict[str, ViewsFile]  # by receipt
     articles: Articles
     language: Language
     knows_senses: bool
@@ -63,10 +63,12 @@ class Views(Source):
     @classmethod
     def load(cls, derived: Derived, inputs: Inputs) -> Self:
         manifest, settings, language = inputs.manifest, inputs.settings, inputs.language
-        units = manifest.views_of(language.wiki)
+        receipts = manifest.views_of(language.wiki)
         files = {
-            unit.id: ViewsFile(manifest.name_of(unit), len(unit.days), "capitals" not in unit.facts)
-            for unit in units
+            receipt.id: ViewsFile(
+                manifest.name_of(receipt), len(receipt.days), "capitals" not in receipt.facts
+            )
+            for receipt in receipts
         }
         values = {"not_an_article": NOT_AN_ARTICLE, "main_pages": main_pages(language.wiki)}
         queries = [Query("derive/day_traffic", staged=f.path, **values) for f in files.values()]
@@ -74,7 +76,7 @@ class Views(Source):
             files, map(read_table, derived.queries("Weighing days", queries)), strict=True
         )
         traffic = {id: dict(zip(*rows.to_pydict().values(), strict=True)) for id, rows in weighed}
-        days = choose_days(units, settings.series.days, traffic)
+        days = choose_days(receipts, settings.series.days, traffic)
 
         last_month = days[-1].day[:7] if days else ""
         ranked = batches_of([day for day in days if day.is_in_window], files, last_month)
@@ -194,8 +196,8 @@ class Views(Source):
             short = sum(len(seen) < 24 for seen in days.values())
             detail = f"{counted(short, 'day')} with hours missing" if short else None
             yield Coverage(kind, len(days), spanned, first, last, detail, bool(short))
-        for table, unit in manifest.wiki_tables().items():
-            yield Coverage(table, 1, 1, last=unit.facts["dumped"], detail=unit.dumps[0].name)
+        for table, receipt in manifest.wiki_tables().items():
+            yield Coverage(table, 1, 1, last=receipt.facts["dumped"], detail=receipt.dumps[0].name)
 
 
 @step("Describing terms")
