@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 
 from wordtide.signals.counts import Counts
 from wordtide.warehouse.arrays import PickedRows, Rows
@@ -18,6 +19,10 @@ class Embedding:
     @property
     def words(self) -> list[str]:
         return next(iter(self.counts.values())).words
+
+    @property
+    def stems(self) -> pa.Array:
+        return next(iter(self.counts.values())).facts["stem"].combine_chunks()
 
     def __add__(self, other: "Embedding") -> "Embedding":
         """Both lists end to end, in the sources and signals that `other` has."""

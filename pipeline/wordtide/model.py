@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NoReturn, Self, cast
 
 import numpy as np
-import pyarrow as pa
 
 from wordtide.embedding import Embedding
 from wordtide.era import Era
@@ -23,7 +22,6 @@ from wordtide.measures import MEASURES, Measure
 from wordtide.signals import phrases
 from wordtide.signals.counts import Counts, Series
 from wordtide.signals.refinement import Unrefined
-from wordtide.signals.senses import SenseRows
 from wordtide.signals.signal import Signal, stored
 from wordtide.sources.catalogue import is_by_sense, signals_of, why_impossible
 from wordtide.sources.ngrams.bigrams import Periods
@@ -31,10 +29,8 @@ from wordtide.sources.ngrams.books import Books
 from wordtide.sources.pageviews.views import Views
 from wordtide.sources.source import Inputs, Source
 from wordtide.timeline import MIN_POINTS, Timeline
-from wordtide.warehouse.arrays import Array, Rows, StoredRows
-from wordtide.warehouse.columns import numbered, places_in, strings
+from wordtide.warehouse.arrays import Rows, StoredRows
 from wordtide.warehouse.derived import Derived, Work, step, value_in
-from wordtide.warehouse.sql import Query
 
 # An era is fitted while the user waits, so on fewer terms than a build.
 ERA_REFERENCE_TERMS = 10_000
@@ -90,9 +86,9 @@ class Model:
                 model.refinements[source] = unrefined.fit(derived, refined)
             blended = [signal for signal in signals if signal.say]
             vectors = model._vectors(derived, blended, reference, is_stored=True)
-            for signal in blended:
-                found = value_in(derived.get(_calibration, signal.say, vectors[signal.name]))
-                calibrations[signal.name] = Calibration(Say(*found[0]), *found[1:])
+            for name, say in ((signal.name, signal.say) for signal in signals if signal.say):
+                found = value_in(derived.get(_calibration, say, vectors[name]))
+                calibrations[name] = Calibration(say, *found)
             model.reference_vectors.update(model._vectors(derived, signals, whole, not self.era))
         return replace(model, scoring=self.scoring_with(calibrations))
 
@@ -120,16 +116,15 @@ class Model:
         counts = (source.count(derived, groups, beside) for source in self.sources.values())
         return [dict(zip(self.sources, group, strict=True)) for group in zip(*counts, strict=True)]
 
-    def embed(
-        self, derived: Derived, counts: Mapping[str, Counts], composes: bool = False
-    ) -> Embedding:
+    def embed(self, derived: Derived, counts: Mapping[str, Counts]) -> Embedding:
         """Vectors for counted terms. An era's are worked out only when they are asked for."""
         vectors: dict[str, Rows] = {}
         composed = []
         for source in (source for source in self.timelines if source in counts):
             signals = [signal for signal in self.signals if signal.source == source]
             vectors |= self._vectors(derived, signals, counts[source], not self.era)
-            if composes and (refined := [signal for signal in signals if signal.count_power]):
+            refined = [signal for signal in signals if signal.count_power]
+            if refined and not self.era and counts[source].words != self.references[source].words:
                 composed += self._compose(derived, refined, counts[source], vectors)
         kept = {name: replace(each, candidates=None) for name, each in counts.items()}
         return Embedding(kept, vectors, composed)
@@ -175,15 +170,6 @@ class Model:
         first, last = self.era.years
         return Periods.of(self.books.timeline, first, last + 1, self.books.periods.length)
 
-    def cooccurrences(
-        self, books: Counts, words: list[str], periods: Periods | None = None
-    ) -> object:
-        """A relation that holds at least the co-occurrences of these words with any other."""
-        if (periods := periods or self.periods) == self.books.periods or not books.bigrams:
-            return books.cooccurrences
-        given = {"bigrams": books.bigrams, "words": numbered("word", words)}
-        return periods.cooccurrences(Query("queries/bigrams_of", **given))
-
     @property
     def default_measure(self) -> str:
         """The first that has stored neighbours, which is relatedness if that is built."""
@@ -212,36 +198,6 @@ class Model:
             if callable(formula := MEASURES[name].formula)
         }
         return Scoring(metrics, formulas)
-
-    def describe(self, terms: Embedding, ids: Array) -> pa.Table:
-        """These terms' facts, with the reasons for any signals that they lack."""
-        words = [terms.words[at] for at in ids.tolist()]
-        columns = {"word": strings(words), "senses": pa.nulls(len(ids), pa.list_(pa.string()))}
-        for name, counts in terms.counts.items():
-            columns |= {
-                column: counts.facts[column].take(ids) for column in counts.facts.column_names
-            }
-            absent, reason = self.sources[name].why_absent(), f"{name}_reason"
-            if absent or reason not in columns:
-                unseen = zip(words, ~counts.rows.has[ids], strict=True)
-                why = (
-                    f'"{word}" is not in the {name}' if lacks else None for word, lacks in unseen
-                )
-                columns[reason] = strings([absent or each for each in why])
-        columns["is_composed"] = pa.array(places_in(columns["word"], strings(terms.composed)) >= 0)
-        for signal in self.signals:
-            if isinstance(rows := terms.vectors[signal.name], SenseRows):
-                columns["senses"] = pa.array(rows.titles(), pa.list_(pa.string())).take(ids)
-                continue
-            reasons = columns.setdefault(signal.reason, strings([None] * len(ids)))
-            unexplained = ~rows.holds(ids) & reasons.is_null().to_numpy(zero_copy_only=False)
-            texts = np.full(len(ids), None)
-            texts[unexplained] = [
-                signal.why_missing(term, self.timelines[signal.source])
-                for term in pa.table(columns).filter(unexplained).to_pylist()
-            ]
-            columns[signal.reason] = reasons.fill_null(pa.array(texts, pa.string()))
-        return pa.table(columns)
 
     def _vectors(
         self, derived: Derived, signals: Sequence[Signal], counts: Counts, is_stored: bool
@@ -295,5 +251,5 @@ def refuse_era(era: Era, source: str, timeline: Timeline) -> NoReturn:
 
 
 @step("Calibrating")
-def _calibration(work: Work, say: Say, vectors: StoredRows) -> Calibration:
-    return calibrate(say, vectors.present)
+def _calibration(work: Work, say: Say, vectors: StoredRows) -> tuple[float, float]:
+    return calibrate(say, vectors.present)[1:]

@@ -1,10 +1,11 @@
 -- A database of format 1 is read-only, so what the commands read of it is shown in today's shape.
 create view $internal.terms as
 select
-    * exclude (cohort, counts, mean, deviation),
+    books.*,
+    views.* exclude (word, cohort, counts, mean, deviation),
     null::varchar[] as other_titles
-from wordtide.internal.book_terms
-inner join wordtide.internal.view_terms using (word);
+from wordtide.internal.book_terms as books
+inner join wordtide.internal.view_terms as views on books.word = views.word;
 
 create view $internal.series as
 select

@@ -3,12 +3,25 @@
 -- per_million: Matches per million words printed that year
 -- z: The standardised share; NULL outside the window, and for a flat series
 create or replace view word_years as
+with counted as (
+    select
+        word,
+        mean,
+        deviation,
+        unnest(counts) as match_count,
+        generate_subscripts(counts, 1) as position
+    from $internal.series
+    where source = 'books'
+)
+
 select
-    series.word,
+    counted.word,
     years.year,
-    series.count as match_count,
-    1e6 * series.count / years.total_matches as per_million,
-    series.z
-from $internal.standardised as series
-inner join years on series.position = years.position
-where series.source = 'books'
+    counted.match_count,
+    1e6 * counted.match_count / years.total_matches as per_million,
+    case
+        when years.is_in_window
+            then (counted.match_count / years.total_matches - counted.mean) / counted.deviation
+    end as z
+from counted
+inner join years on counted.position = years.position

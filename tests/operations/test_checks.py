@@ -65,7 +65,8 @@ FAULTS = {
         series("deviation = 'inf'"),
         series("mean = 'inf', deviation = null"),
         series("levels = ['nan'::double]"),
-        f"delete from {INTERNAL}.periods where source = 'views'",
+        "delete from days where position = 1",
+        "delete from years where position = 1",
         f"delete from {INTERNAL}.terms {GOLD}",
     ],
     "terms": [

@@ -5,7 +5,8 @@ from collections import Counter
 
 import pytest
 
-from wordtide.sample import SAMPLE_DIR, make
+from tests.sample import make
+from wordtide.sample import SAMPLE_DIR
 from wordtide.sources.formats import recognise
 
 

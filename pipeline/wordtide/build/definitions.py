@@ -24,7 +24,7 @@ _RAW = " using compression uncompressed"  # as vectors and scores do not compres
 
 
 def listed(items: Iterable[str], joint: str = ", ") -> Sql:
-    return Sql(joint.join(items))
+    return Sql(joint.join(items) or "null")
 
 
 def reason_columns(signals: Iterable[Signal], sources: Iterable[str]) -> list[str]:
@@ -41,8 +41,14 @@ def answer_values(
     """For macros/answers. `random_scores` are those of the `default` measure."""
     built, books = {signal.name for signal in model.signals}, model.books
     series = {name: source.signals[0].name for name, source in SOURCES.items()}
-    blended = (s.name for s in model.signals if s.say and "relatedness" in model.measures)
-    reasons = reason_columns(model.signals, model.timelines)
+    blended = [s.name for s in model.signals if s.say and "relatedness" in model.measures]
+    names = [
+        f"case when {_distance(name)} is not null then {literal(name)} end" for name in blended
+    ]
+    reasons = [
+        f"{c}_{side}" for c in reason_columns(model.signals, model.timelines) for side in "ab"
+    ]
+    closest = "distance_sense_series" if "sense_series" in built else "null::struct(a int, b int)"
     lacks_periods = books.bigrams.files and books.totals and not model.periods.numbers
     return {
         "scores": listed(f"{_score(model, name)} as {name}" for name in MEASURES),
@@ -51,18 +57,9 @@ def answer_values(
             f"{_distance(name) if name in built else 'null::double'} as {source}_distance"
             for source, name in series.items()
         ),
-        "blended": listed(
-            [
-                "null",
-                *(f"case when {_distance(n)} is not null then {literal(n)} end" for n in blended),
-            ]
-        ),
-        "closest": Sql(
-            "distance_sense_series" if "sense_series" in built else "null::struct(a int, b int)"
-        ),
-        "reasons": listed(
-            [*(f"{name}_{side}" for name in reasons for side in "ab"), literal(note)]
-        ),
+        "blended": listed(names),
+        "closest": Sql(closest),
+        "reasons": listed([*reasons, literal(note)]),
         "has_context": Sql("distance_context is not null" if "context" in built else "false"),
         "has_books": books.name in model.timelines,
         "lacks_bigram_shards": len(books.bigrams.names) < books.bigrams.expected,
@@ -105,7 +102,7 @@ def database_values(
         "facts": listed(
             f"term_{s}.{name} as {name}_{s}" for name in answer_facts(model) for s in "ab"
         ),
-        "distances": listed([*map(_stored_distance, model.signals)] or ["null"]),
+        "distances": listed(map(_stored_distance, model.signals)),
         "cooccurrences": Sql(f"{INTERNAL}.cooccurrences"),
         "k": k,
         "default_measure": default,
@@ -166,11 +163,11 @@ def check_values() -> dict[str, object]:
         faults.append(
             f"abs({squares} - 1) > 1e-3" if signal.is_embedding else f"not isfinite({squares})"
         )
-    limits = {
-        name: (max(m.range[0], -1e30) - 1e-3, min(m.range[1], 1e30) + 1e-3)
-        for name, m in MEASURES.items()
-    }
-    wrong = (f"{name} not between {low} and {high}" for name, (low, high) in limits.items())
+    wrong = []
+    for name, measure in MEASURES.items():
+        slack = 1e-3 if measure.signals is None else 0  # a blend is not clipped
+        low, high = max(measure.range[0], -1e30) - slack, min(measure.range[1], 1e30) + slack
+        wrong.append(f"{name} not between {low} and {high}")
     return {"has_wrong_vector": listed(faults, " or "), "has_wrong_score": listed(wrong, " or ")}
 
 

@@ -41,7 +41,9 @@ def random_scores(
     if counted := [name for name in measures if name in model.counted]:
         books = commonest.counts[model.books.name]
         words = [books.words[at] for at in _sample(np.arange(len(books.words)))]
-        query = model.periods.scored(None, books, model.cooccurrences(books, words))
+        query = model.periods.scored(
+            None, books, model.books.cooccurrences(books, words, model.periods)
+        )
         found |= value_in(derived.get(_bigram_pairs, words, query, counted))
     return found
 

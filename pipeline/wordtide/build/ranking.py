@@ -15,7 +15,6 @@ from wordtide.measures import MEASURES
 from wordtide.model import Model
 from wordtide.signals.comparing import paired_scores, ranges
 from wordtide.sources.catalogue import is_by_sense
-from wordtide.terms.stems import stems
 from wordtide.text import Sql
 from wordtide.warehouse.arrays import Array, Rows
 from wordtide.warehouse.columns import strings
@@ -36,14 +35,12 @@ def rank_neighbours(
 ) -> dict[str, Path]:
     """A file for each measure that has stored neighbours. `strips` hold the vocabularies' pairs."""
     terms = sum(lexicon[1:], lexicon[0])
-    words, named = strings(terms.words), stems(terms.words, model.language)
+    words, named = strings(terms.words), terms.stems
     places = np.argsort(pc.sort_indices(words).to_numpy()).astype(np.int32)  # in the alphabet
-    table = pa.table(
-        {"word": words, "place": places, "stem": strings(named).dictionary_encode().indices}
-    )
+    table = pa.table({"word": words, "place": places, "stem": named.dictionary_encode().indices})
 
     calls = {}
-    for measure, found in search_neighbours(derived, model, lexicon, named, k).items():
+    for measure, found in search_neighbours(derived, model, lexicon, named.to_pylist(), k).items():
         scoring = model.scoring.only([measure])
         calls[measure] = (table, found, {s: terms.vectors[s] for s in scoring.metrics}, scoring, k)
     folders = dict(zip(calls, derived.map(_from_searches, list(calls.values())), strict=True))

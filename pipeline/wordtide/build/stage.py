@@ -62,9 +62,9 @@ def _score(derived: Derived, inputs: Inputs) -> Scores:
     model = Model.of(sources, inputs)
     refuse_oversized(members, len(model.measures), derived.work.scratch)
 
-    commonest, *others = model.count(derived, groups, beside=[])
-    model = model.fit(derived, commonest)
-    lexicon = [model.embed(derived, commonest), *(model.embed(derived, c, True) for c in others)]
+    counts = model.count(derived, groups, beside=[])
+    model = model.fit(derived, commonest=counts[0])
+    lexicon = [model.embed(derived, group) for group in counts]
 
     strips = {name: pair_strips(derived, model, lexicon, words) for name, words in members.items()}
     ranked = rank_neighbours(derived, model, lexicon, strips, settings.lexicon.neighbours)

@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wordtide import __version__, sample
 from wordtide.build import definitions
+from wordtide.build.facts import facts_of
 from wordtide.build.neighbours import is_searched
 from wordtide.build.publishing import FILES
 from wordtide.embedding import Embedding
@@ -25,7 +27,6 @@ from wordtide.signals.senses import SenseRows
 from wordtide.sources.catalogue import why_impossible
 from wordtide.sources.source import Inputs
 from wordtide.terms.folding import folding_values
-from wordtide.terms.stems import stems
 from wordtide.timeline import Timeline
 from wordtide.warehouse import sql
 from wordtide.warehouse.arrays import Array, Rows, chunks
@@ -81,8 +82,7 @@ def write_database(
 
 
 def _insert_terms(draft: Draft, model: Model, terms: Embedding) -> None:
-    facts = model.describe(terms, np.arange(len(terms.words)))
-    facts = facts.append_column("stem", strings(stems(terms.words, model.language)))
+    facts = facts_of(model, terms, np.arange(len(terms.words)))
 
     def term_rows(ids: Array) -> Columns:
         columns = {name: facts[name].take(ids).combine_chunks() for name in facts.column_names}
@@ -90,17 +90,12 @@ def _insert_terms(draft: Draft, model: Model, terms: Embedding) -> None:
 
     width = max((rows.width for rows in terms.vectors.values()), default=1)
     draft.insert("terms", _batches(term_rows, chunks(len(facts), width, BATCH_CELLS)))
+    order = pc.sort_indices(facts["word"]).to_numpy()  # so that a look-up reads one row group
     for name, counts in terms.counts.items():
-        rows, timeline, seen = counts.rows, model.timelines[name], np.flatnonzero(counts.rows.has)
+        rows, timeline, seen = counts.rows, model.timelines[name], order[counts.rows.has[order]]
         runs = (seen[run] for run in chunks(len(seen), rows.width, BATCH_CELLS))
         series = partial(_series, facts["word"], rows, timeline)
         draft.insert("series", _batches(series, runs), source=name)
-        periods = {
-            "position": np.arange(1, len(timeline.points) + 1),
-            "exposure": pa.array(timeline.exposures, pa.float64()),
-            "regime": pa.array(timeline.regimes, pa.int32(), mask=~timeline.used),
-        }
-        draft.insert("periods", pa.table(periods), source=name)
 
 
 def _batches(columns_of: Callable[[Array], Columns], runs: Iterator[Array]) -> pa.RecordBatchReader:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from wordtide.build.facts import facts_of
 from wordtide.era import Era
 from wordtide.queries.nearest import did_you_spell
 from wordtide.queries.pairs import Pairs
@@ -36,7 +37,7 @@ def explain(build: Published, first: str, second: str, era: Era) -> Explanation:
     ids = np.array([at for at in dict.fromkeys([*pairs.a, *pairs.b]) if at >= 0], int)
     names = words = [scope.terms.words[at] for at in ids]
     if len(set(words)) < len(words):  # Who and WHO are told apart by their titles
-        names = model.describe(scope.terms, ids)["title"].to_pylist()
+        names = facts_of(model, scope.terms, ids)["title"].to_pylist()
     series = {
         source: series_rows(Series(scope.terms.counts[source].rows, timeline), ids, names)
         for source, timeline in model.timelines.items()

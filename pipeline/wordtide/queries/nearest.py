@@ -15,9 +15,7 @@ from wordtide.queries.published import Answer, Published
 from wordtide.queries.scope import Scope
 from wordtide.queries.scores import are_composed, grid, percentiles_of
 from wordtide.queries.term_lists import TermList, terms_of
-from wordtide.terms.stems import stems
 from wordtide.warehouse.arrays import Array
-from wordtide.warehouse.columns import strings
 
 
 class Ranking(NamedTuple):
@@ -51,7 +49,7 @@ def ranked(
     listed = [] if among is None else terms_of(build, among)
     scope = Scope(build, [term, *listed], era, measure)
     own, ids = scope.ids([term]), np.sort(scope.distinct_ids(listed))
-    named = strings(stems(scope.terms.words, scope.model.language)).dictionary_encode().indices
+    named = scope.terms.stems.dictionary_encode().indices
     left_out = scope.words if inflections else named
     ids = ids[pc.not_equal(left_out.take(ids), left_out[own[0]]).to_numpy(zero_copy_only=False)]
     if one_per_stem:  # the lexicon lists the commonest first

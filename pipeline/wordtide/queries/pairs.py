@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 
 from wordtide.build.definitions import answer_facts, answer_values
+from wordtide.build.facts import facts_of
 from wordtide.build.lexicon import typed_term
 from wordtide.era import Era
 from wordtide.queries.published import Published
@@ -40,7 +41,7 @@ class Pairs:
         """A row for each pair, in order, with the columns of the macro `pair`."""
         scope, model = self.scope, self.scope.model
         ids = np.setdiff1d(np.union1d(self.a, self.b), [-1])
-        facts = model.describe(scope.terms, ids)
+        facts = facts_of(model, scope.terms, ids)
         columns = {"position": np.arange(len(self.a)), **self._distances()}
         for side, own in (("a", self.a), ("b", self.b)):
             rows = pa.array(np.searchsorted(ids, own), mask=own < 0)
@@ -52,12 +53,11 @@ class Pairs:
             }
         default = scope.build.about["default_measure"]
         note = f"this era has no {', '.join(scope.left_out)}" if scope.left_out else None
+        books, words = scope.terms.counts[model.books.name], facts["word"].to_pylist()
         query = Query(
             "queries/answers",
             measured=pa.table(columns),
-            cooccurrences=model.cooccurrences(
-                scope.terms.counts[model.books.name], facts["word"].to_pylist()
-            ),
+            cooccurrences=model.books.cooccurrences(books, words, model.periods),
             **answer_values(model, random_scores(scope, [default]).get(default, []), default, note),
         )
         return query.on(scope.connection).pl()

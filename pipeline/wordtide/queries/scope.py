@@ -101,7 +101,7 @@ class Scope:
         seconds = [term for term in distinct.values() if rare.get(term.word) is not term]
         if firsts:
             (counts,) = model.count(self.derived, [firsts], self.terms.words)
-            self.terms += model.embed(self.derived, counts, composes=True)
+            self.terms += model.embed(self.derived, counts)
         if seconds:
             by_title = (source for source in model.sources.values() if source.is_by_title)
             counts = {s.name: s.count(self.derived, [seconds], [])[0] for s in by_title}

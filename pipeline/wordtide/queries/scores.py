@@ -35,8 +35,9 @@ def counted_scores(
     pairs = pa.table(
         {"position": np.arange(len(a)), "word_a": words.take(a), "word_b": words.take(b)}
     )
-    together = model.cooccurrences(books, words.take(np.unique(a)).to_pylist(), periods)
-    scored = (periods or model.periods).scored(pairs, books, together).on(scope.connection)
+    periods = periods or model.periods
+    together = model.books.cooccurrences(books, words.take(np.unique(a)).to_pylist(), periods)
+    scored = periods.scored(pairs, books, together).on(scope.connection)
     columns = f"coalesce({measure}::float, 'nan') as score, coalesce(together_count, 0)"
     scores, counts = scored.order("position").select(columns).fetchnumpy().values()
     return np.asarray(scores), np.asarray(counts)

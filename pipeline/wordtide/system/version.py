@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
-_IMPORT = re.compile(rb"^ *from wordtide([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_IMPORT = re.compile(rb"from wordtide([\w.]*) import (\([^)]*|.*)")
 
 
 @cache
@@ -29,7 +29,7 @@ def version_behind(code: object) -> str:
 
 
 def code_version() -> str:
-    return version_of(*PACKAGE.rglob("*.py"))
+    return version_of(*_modules().values())
 
 
 @cache
@@ -42,14 +42,21 @@ def reader_version() -> str:
 
 
 @cache
+def _modules() -> dict[str, Path]:
+    """By what follows `wordtide` in their names."""
+    start = len(str(PACKAGE))
+    return {str(file)[start:-3].replace("/", "."): file for file in PACKAGE.rglob("*.py")}
+
+
+@cache
 def _read(file: Path) -> tuple[bytes, set[Path]]:
     """A module's digest, and the files that it imports or reads."""
     text = file.read_bytes()
-    used = {file.with_name(name.decode()) for name in re.findall(rb'"(\w+\.tsv)"', text)}
-    for dotted, names in _IMPORT.findall(text):
-        parent = PACKAGE.joinpath(*dotted.decode().split("."))
-        modules = [parent, *(parent / name for name in re.findall(r"\w+", names.decode()))]
-        used |= {module.with_suffix(".py") for module in modules}
+    used = set(file.parent.glob("*.tsv")) if b'.tsv")' in text else set()
+    for module, names in _IMPORT.findall(text):
+        for dotted in (module, *(b"%s.%s" % (module, name) for name in re.findall(rb"\w+", names))):
+            if path := _modules().get(dotted.decode()):
+                used.add(path)
     # These two say what a word is.
     if b"\nimport unicodedata" in text:
         text += unicodedata.unidata_version.encode()
@@ -57,4 +64,4 @@ def _read(file: Path) -> tuple[bytes, set[Path]]:
         import Stemmer
 
         text += Stemmer.version().encode()
-    return hashlib.sha256(text).digest(), set(filter(Path.is_file, used))
+    return hashlib.sha256(text).digest(), used

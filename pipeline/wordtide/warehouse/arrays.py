@@ -71,6 +71,8 @@ class Rows(ABC):
     def take(self, ids: Array) -> Array:
         """A copy of these terms' rows, with zeros for a term that has none."""
         has, rows = self.found(ids)
+        if has.all():
+            return rows
         taken = np.zeros((len(ids), rows.shape[1]), rows.dtype)
         taken[has] = rows
         return taken

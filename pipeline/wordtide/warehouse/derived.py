@@ -14,13 +14,14 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 import duckdb
 import numpy as np
 import pyarrow as pa
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from wordtide.system.atomic import move_into_place, unique_name
 from wordtide.system.progress import Progress
@@ -230,6 +231,9 @@ def discard(folder: Path, scratch: Path) -> None:
     shutil.rmtree(doomed, ignore_errors=True)
 
 
+_thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small step
+
+
 def one_blas_thread() -> Any:
     """While tasks fill the cores, BLAS must not start threads of its own."""
-    return threadpool_limits(1, "blas")
+    return _thread_pools().limit(limits=1, user_api="blas")

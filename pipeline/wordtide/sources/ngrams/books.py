@@ -20,6 +20,7 @@ from wordtide.signals.signal import Standardised
 from wordtide.sources.ngrams.bigrams import NO_PERIODS, Periods, bigram_files
 from wordtide.sources.ngrams.shards import Shards
 from wordtide.sources.source import Coverage, Inputs, Source
+from wordtide.terms.stems import stems
 from wordtide.timeline import MIN_POINTS, Timeline
 from wordtide.warehouse.arrays import Array, Mask, Rows, StoredRows, chunks
 from wordtide.warehouse.columns import add_counts, numbered, read_table, strings
@@ -136,6 +137,13 @@ class Books(Source):
             beside = beside + words
         return found
 
+    def cooccurrences(self, counts: Counts, words: list[str], periods: Periods) -> object:
+        """A relation that holds at least the co-occurrences of these words with any other."""
+        if periods == self.periods or not counts.bigrams:
+            return counts.cooccurrences
+        given = {"bigrams": counts.bigrams, "words": numbered("word", words)}
+        return periods.cooccurrences(Query("queries/bigrams_of", **given))
+
     def why_unseen(self, word: str) -> str:
         if word.count(" ") > 1:
             return f'"{word}" has more than two words, so the books have no series for it'
@@ -221,6 +229,7 @@ def _book_facts(work: Work, books: Books, words: list[str], rows: Rows) -> None:
     in_all = np.concatenate([rows.take(run).sum(axis=1, dtype=np.int64) for run in rows.runs()])
     facts = {
         "word": strings(words),
+        "stem": strings(stems(words, books.language)),
         "match_count": pa.array(in_window, mask=~(rows.has & books.timeline.used.any())),
         "all_matches": pa.array(in_all, mask=~rows.has),
         "has_all_bigrams": np.array([" " not in w and books.bigrams.cover(w) for w in words], bool),
