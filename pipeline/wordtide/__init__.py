@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from wordtide.errors import WordtideError, WordtideWarning
+from wordtide.system.version import __version__
 
 if TYPE_CHECKING:
     from wordtide.api import Layout, Wordtide
 
-__all__ = ["Layout", "Wordtide", "WordtideError", "WordtideWarning"]
-__version__ = "0.1.0"
+__all__ = ["Layout", "Wordtide", "WordtideError", "WordtideWarning", "__version__"]
 
 
 def __getattr__(name: str) -> object:

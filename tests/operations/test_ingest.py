@@ -245,7 +245,7 @@ def test_files_that_are_not_used_are_skipped_with_a_count(root, dumps):
 @pytest.fixture
 def small_sample(tmp_path, monkeypatch):
     """It has a real dump's name, as the bundled one does."""
-    monkeypatch.setattr(sample, "SAMPLE_DIR", tmp_path / "sample")
+    monkeypatch.setattr("wordtide.ingest.stage.SAMPLE_DIR", tmp_path / "sample")
     world.write_unigrams(sample.SAMPLE_DIR), write_totals(sample.SAMPLE_DIR)
 
 

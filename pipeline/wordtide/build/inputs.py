@@ -2,7 +2,6 @@
 
 from operator import attrgetter
 
-from wordtide import __version__
 from wordtide.build.lexicon import read_vocabularies
 from wordtide.errors import WordtideError
 from wordtide.measures import MEASURES
@@ -57,5 +56,5 @@ def key_of_inputs(inputs: Inputs) -> str:
         scoring_settings(inputs.settings),
         inputs.vocabularies,
     )
-    code = __version__, version_of(PACKAGE / "build" / "stage.py"), SOURCES, all_signals(), MEASURES
+    code = version_of(PACKAGE / "build" / "stage.py"), SOURCES, all_signals(), MEASURES
     return key_of(given, code, {name: sql.source(name) for name in sql.names()})

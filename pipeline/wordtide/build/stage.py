@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-from wordtide import sample
 from wordtide.build import publishing, storage
 from wordtide.build.all_pairs import pair_strips, refuse_oversized
 from wordtide.build.inputs import key_of_inputs, read_inputs, sound_manifest
@@ -11,6 +10,7 @@ from wordtide.build.percentiles import random_scores
 from wordtide.build.ranking import rank_neighbours
 from wordtide.build.tables import Scores, write_database
 from wordtide.model import Model
+from wordtide.sample import SAMPLE_NOTE
 from wordtide.sources.catalogue import SOURCES
 from wordtide.sources.source import Inputs
 from wordtide.system.atomic import unique_name
@@ -75,7 +75,7 @@ def _score(derived: Derived, inputs: Inputs) -> Scores:
 def _introduce(inputs: Inputs, progress: Progress) -> None:
     corpus, code = inputs.manifest.fact("corpus"), inputs.language.code
     if inputs.manifest.is_sample:
-        progress.say(f"These scores come from the bundled sample. {sample.DESCRIPTION}")
+        progress.say(f"These scores come from the bundled sample. {SAMPLE_NOTE}")
     if CORPORA.get(corpus, code) != code:
         progress.say(f"The {corpus} books are read as {code}, as the settings ask.")
 

@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordtide import __version__, sample
 from wordtide.build import definitions
 from wordtide.build.facts import facts_of
 from wordtide.build.neighbours import is_searched
@@ -22,10 +21,12 @@ from wordtide.embedding import Embedding
 from wordtide.kernels.metrics import z_scores
 from wordtide.measures import MEASURES
 from wordtide.model import Model
+from wordtide.sample import SAMPLE_NOTE
 from wordtide.settings import scoring_settings
 from wordtide.signals.senses import SenseRows
 from wordtide.sources.catalogue import why_impossible
 from wordtide.sources.source import Inputs
+from wordtide.system.version import __version__
 from wordtide.terms.folding import folding_values
 from wordtide.timeline import Timeline
 from wordtide.warehouse import sql
@@ -174,7 +175,7 @@ def _descriptions(name: str, inputs: Inputs, scores: Scores) -> dict[str, list[d
         "version": __version__,
         "format_version": FORMAT_VERSION,
         "is_sample": manifest.is_sample,
-        "note": sample.DESCRIPTION if manifest.is_sample else None,
+        "note": SAMPLE_NOTE if manifest.is_sample else None,
         **{key: manifest.fact(key) for key in ("corpus", "release")},
         "wiki": manifest.wiki,
         "language": model.language,

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from wordtide import __version__
 from wordtide.cli import asking, building, download, evaluating, operating, sharing
+from wordtide.system.version import __version__
 from wordtide.text import printable
 
 app = typer.Typer(

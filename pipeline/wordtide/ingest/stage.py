@@ -10,13 +10,13 @@ from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 
-from wordtide import sample
 from wordtide.errors import WordtideError, describe, is_disk_full
 from wordtide.ingest.accepting import accept
 from wordtide.ingest.copies import choose_copies
 from wordtide.ingest.replacing import USUAL_LOSS, losses
 from wordtide.ingest.search import files_under, find_dumps, is_wanted, refusals, unreadable
 from wordtide.ingest.task import run_job
+from wordtide.sample import SAMPLE_DIR, SAMPLE_NOTE
 from wordtide.settings import Sources
 from wordtide.sources.dump import Dump, Job
 from wordtide.sources.language import language_of
@@ -55,7 +55,7 @@ def ingest(
         elif not report.failures and (paths or not has_had_dumps(warehouse)):
             _start_sample(warehouse, paths, report, progress)
             dumps, wiki = (
-                find_dumps([sample.SAMPLE_DIR], Sources(), IngestReport()),
+                find_dumps([SAMPLE_DIR], Sources(), IngestReport()),
                 Language().wiki,
             )
             manifest, report = Manifest.load(warehouse), IngestReport()
@@ -88,7 +88,7 @@ def _start_sample(
             f"No dumps in {', '.join(map(str, paths or [warehouse.dumps]))} "
             f"({reasons or 'no files'}). Files are known by their published names, so keep those."
         )
-    progress.say(f"No dumps yet, so this uses the bundled sample. {sample.DESCRIPTION}")
+    progress.say(f"No dumps yet, so this uses the bundled sample. {SAMPLE_NOTE}")
     warehouse.sample.mkdir(exist_ok=True)
 
 

@@ -18,7 +18,7 @@ from wordtide.evaluation.agreement import agreement
 from wordtide.evaluation.benchmarks import Benchmark, Row
 from wordtide.outputs.saving import checked_target, saving
 from wordtide.queries.explanation import Explanation
-from wordtide.sample import DESCRIPTION as SAMPLE_NOTE
+from wordtide.sample import SAMPLE_NOTE
 from wordtide.sources.catalogue import SOURCES
 from wordtide.text import printable
 

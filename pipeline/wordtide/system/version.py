@@ -1,4 +1,4 @@
-"""Telling whether stored results come from the code that is running."""
+"""The release, and telling whether stored results come from the code that is running."""
 
 import hashlib
 import re
@@ -7,6 +7,7 @@ import unicodedata
 from functools import cache
 from pathlib import Path
 
+__version__ = "0.1.0"
 PACKAGE = Path(__file__).resolve().parents[1]
 _IMPORT = re.compile(rb"from wordtide([\w.]*) import (\([^)]*|.*)")
 
@@ -45,7 +46,8 @@ def reader_version() -> str:
 def _modules() -> dict[str, Path]:
     """By what follows `wordtide` in their names."""
     start = len(str(PACKAGE))
-    return {str(file)[start:-3].replace("/", "."): file for file in PACKAGE.rglob("*.py")}
+    files = {str(file)[start:-3].replace("/", "."): file for file in PACKAGE.rglob("*.py")}
+    return {name.removesuffix(".__init__"): file for name, file in files.items()}
 
 
 @cache

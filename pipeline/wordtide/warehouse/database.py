@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import duckdb
-
 from wordtide.errors import WordtideError
 from wordtide.text import identifier, literal, quoted
 from wordtide.warehouse import sql
@@ -65,7 +63,7 @@ class Draft:
                 )
 
 
-def examples(rows: duckdb.DuckDBPyRelation) -> str:
+def examples(rows: sql.Relation) -> str:
     """A few of the rows, as text. Empty if there are none."""
     found = [" ".join(map(str, row)) for row in rows.limit(MAX_EXAMPLES + 1).fetchall()]
     return ", ".join(found[:MAX_EXAMPLES]) + (" and more" if found[MAX_EXAMPLES:] else "")

@@ -18,7 +18,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 from threadpoolctl import ThreadpoolController
@@ -75,7 +74,7 @@ class Work:
         return staged_path(self.warehouse, file)
 
     @contextmanager
-    def run(self, query: Query) -> Iterator[duckdb.DuckDBPyRelation]:
+    def run(self, query: Query) -> Iterator[sql.Relation]:
         with self.connect() as connection:
             yield connection.sql(query.text(connection, self.locate))
 

@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from string import Template
-from typing import Any
-
-import duckdb
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wordtide.system.version import PACKAGE
 from wordtide.text import Sql, identifier, literal
 
-Connection = duckdb.DuckDBPyConnection
+if TYPE_CHECKING:
+    import duckdb
+
+Connection: TypeAlias = "duckdb.DuckDBPyConnection"
+Relation: TypeAlias = "duckdb.DuckDBPyRelation"
 # A checkout's own folder comes first: an editable install keeps a stale copy in the package.
 _CHECKOUT = PACKAGE.parents[1] / "sql"
 SQL_DIR = _CHECKOUT if (_CHECKOUT / "macros").is_dir() else PACKAGE / "sql"
@@ -65,7 +67,7 @@ class Query:
             connection.execute(";\n".join([f"create schema if not exists {INTERNAL}", *macros]))
         return Sql(own)
 
-    def on(self, connection: Connection) -> duckdb.DuckDBPyRelation:
+    def on(self, connection: Connection) -> Relation:
         return connection.sql(self.text(connection))
 
 
@@ -101,6 +103,8 @@ def parquet(paths: Iterable[Path]) -> Sql:
 
 def connect(memory: int, threads: int, spill: Path | str) -> Connection:
     """A private in-memory database that spills to disk past `memory` bytes, unless it is ""."""
+    import duckdb  # here, as a run with nothing to do needs none
+
     connection = duckdb.connect(
         config={
             **OFFLINE,

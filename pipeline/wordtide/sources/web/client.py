@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import httpx
 import tenacity
 
-from wordtide import __version__
 from wordtide.errors import WordtideError
+from wordtide.system.version import __version__
 
 Value = TypeVar("Value")
 
