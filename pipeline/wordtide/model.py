@@ -76,8 +76,9 @@ class Model:
         calibrations = {}
         for source, timeline in self.timelines.items():
             whole = reference = self.references[source]
-            if self.era and len(whole.words) > ERA_REFERENCE_TERMS:
-                reference = whole.picked(np.arange(ERA_REFERENCE_TERMS))
+            if self.era and whole.words:
+                ids = np.arange(min(len(whole.words), ERA_REFERENCE_TERMS))
+                reference = whole.picked(ids[Series(whole.rows, timeline).varying(ids)[0]])
             signals = [signal for signal in self.signals if signal.source == source]
             for signal in signals:
                 model.fits[signal.name] = signal.fit(derived, reference, timeline)

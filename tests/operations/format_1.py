@@ -22,7 +22,12 @@ PAIRS = {"bleſſing office": {1950: 3}, "blessing oﬃce": {1960: 4}, "blessing
 VIEWS = wobbling([["თბილისი", "Gold", "Office"]], DAYS[:14] + DAYS[15:31])
 QUESTIONS = [
     ["pair", "gold", "office"],
+    ["pair", "gold office gold", "gold"],
+    ["pair", "gold", "office", "--years", "1920-1980"],
     ["related", "gold"],
+    ["related", "Gold", "-m", "twsr_senses"],
+    ["related", "gold office gold"],
+    ["match", "mine", "senses"],
     ["related", "gold", "--days", "2021-01-01..2021-01-31"],
     ["sql", "from word_days where word = 'gold' and day = '2021-01-02'"],
 ]
@@ -44,6 +49,7 @@ def write(folder):
     (root / "settings.toml").write_text(SETTINGS)
     (root / "vocabularies").mkdir()
     (root / "vocabularies" / "mine.txt").write_text("თბილისი\ngold\nquelqu’un\nquelqu'un\n")
+    (root / "vocabularies" / "senses.txt").write_text("office\tOffice\tGold\ngold office gold\n")
     wordtide("nightly")
     answers = [json.loads(wordtide(*question, "--format", "json")) for question in QUESTIONS]
     (root / "answers.json").write_text(json.dumps(answers))

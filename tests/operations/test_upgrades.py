@@ -10,7 +10,7 @@ from tests.dumps import DAYS, wobbling, write_months
 from tests.operations import format_1, world
 from tests.operations.format_1 import VIEWS, WORDS
 from tests.operations.world import MONTH, published, query, rebuild, run_ingest, run_score
-from tests.world import ask
+from tests.world import ask, run
 from wordtide import Wordtide
 from wordtide.errors import WordtideError
 from wordtide.ingest import task
@@ -30,7 +30,11 @@ def test_a_build_of_format_1_answers_as_it_did(old):
     answers = json.loads((old / "answers.json").read_bytes())
     for question, rows in zip(format_1.QUESTIONS, answers, strict=True):
         assert rows and ask(old, *question) == [approx(row, abs=1e-4) for row in rows], question
-    with pytest.raises(WordtideError, match=r"another version.* Run `wordtide score`, then"):
+    assert answers[0][0]["sense_b"] == "Gold" and answers[1][0]["is_composed"]
+    run(old, "report", old / "page.html", "--vocabulary", "senses")
+    with pytest.raises(
+        WordtideError, match=r"\A.*another version.* Run `wordtide score`, then.*\Z"
+    ):
         Wordtide(old).pair("tin", "xslt")
     assert json.loads((old / "format.json").read_bytes()) == {"format_version": 1}
 

@@ -41,7 +41,8 @@ def answer_values(
     """For macros/answers. `random_scores` are those of the `default` measure."""
     built, books = {signal.name for signal in model.signals}, model.books
     series = {name: source.signals[0].name for name, source in SOURCES.items()}
-    blended = [s.name for s in model.signals if s.say and "relatedness" in model.measures]
+    blends = any(MEASURES[name].signals is None for name in model.measures)
+    blended = [signal.name for signal in model.signals if signal.say and blends]
     names = [
         f"case when {_distance(name)} is not null then {literal(name)} end" for name in blended
     ]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from wordtide.kernels.vectors import Fit, Vectors, chunks, in_chunks, leading_axes, unit
+from wordtide.kernels.vectors import Fit, Vectors, in_chunks, leading_axes, row_slices, unit
 
 # Only the commonest words serve as contexts, which bounds the fit whatever the lexicon's size.
 # On MEN dev, 50,000 do no better.
@@ -61,7 +61,7 @@ def _reference_association(bigrams: sparse.csr_array) -> tuple[sparse.csr_array,
     before = after.T.tocsr()
     shares = (after.sum(axis=0) + after.sum(axis=1)).astype(np.float64) ** SHARE_POWER
     shares /= max(shares.sum(), 1)
-    parts = [_association(before[chunk], after[chunk], shares) for chunk in chunks(len(shares))]
+    parts = [_association(before[chunk], after[chunk], shares) for chunk in row_slices(len(shares))]
     return sparse.vstack(parts or [after], format="csr"), shares
 
 
@@ -73,7 +73,7 @@ def _commonest(bigrams: sparse.csr_array) -> sparse.csr_array:
     if len(counts) > FITTED_BIGRAMS:
         least = np.quantile(counts[:: len(counts) // 100_000 + 1], 1 - FITTED_BIGRAMS / len(counts))
     parts = [sparse.csr_array((0, size), dtype=np.float32)]
-    for chunk in chunks(size):
+    for chunk in row_slices(size):
         parts.append(
             part := bigrams[chunk.start : min(chunk.stop, size)][:, :size].astype(np.float32)
         )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from wordtide.kernels.smoothing import neighbour_weights
-from wordtide.kernels.vectors import Fit, Vectors, chunks, lengths, present, unit, whitening
+from wordtide.kernels.vectors import Fit, Vectors, lengths, present, row_slices, unit, whitening
 
 # Chosen on MEN dev, where it is on a plateau: what a word weighs besides its place under its stem.
 OWN_WEIGHT = 0.2
@@ -64,7 +64,7 @@ def refine(
     """Unit vectors for terms with the same signals as the fit. A row of zeros stays so."""
     numbers, (leader,) = stem_numbers(fit, stems), fit["leader"]
     refined = {name: np.empty(rows.shape, np.float32) for name, rows in signals.items()}
-    for chunk in chunks(len(stems)):
+    for chunk in row_slices(len(stems)):
         own = {name: rows[chunk] for name, rows in signals.items()}
         together = pooled(fit, own, numbers[chunk], counts[chunk])
         if leader:

@@ -17,14 +17,14 @@ CHUNK_ROWS = 512
 WHITENING_RIDGE = 30.0
 
 
-def chunks(count: int) -> Iterator[slice]:
+def row_slices(count: int) -> Iterator[slice]:
     return (slice(start, start + CHUNK_ROWS) for start in range(0, count, CHUNK_ROWS))
 
 
 def in_chunks(compute: Callable[[slice], NDArray[Any]], count: int, width: int) -> Vectors:
     """The rows that `compute` gives for each chunk of `count` rows, as one array."""
     rows = np.empty((count, width), np.float32)
-    for chunk in chunks(count):
+    for chunk in row_slices(count):
         rows[chunk] = compute(chunk)
     return rows
 

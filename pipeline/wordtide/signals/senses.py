@@ -1,5 +1,6 @@
 """A signal with several vectors to a term: the series of each article that it may mean."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +13,13 @@ from wordtide.signals.signal import Signal, standardised
 from wordtide.timeline import Timeline
 from wordtide.warehouse.arrays import Array, Mask, Rows, StoredRows, chunks
 from wordtide.warehouse.columns import read_table
-from wordtide.warehouse.derived import Derived, Work, step, value_in
+from wordtide.warehouse.derived import Derived, Work, step
 
 # The series of a barely viewed article is mostly chance, and with enough such senses two words
 # always have a close pair. A term's most viewed sense is kept whatever its views.
 MIN_DAILY_VIEWS = 5
 MIN_SHARE_OF_TOP_SENSE = 0.01
+_TITLES = "titles.json"
 
 
 class Senses(Signal):
@@ -63,14 +65,13 @@ class SenseRows(Rows):
         return self.has[ids], self.series.take(self.starts[ids[self.has[ids]]])
 
     def titles(self) -> list[list[str]]:
-        return [titles for folder in self.sense_folders for titles in value_in(folder)]
+        """Each term's senses, most viewed first."""
+        return [each for f in self.sense_folders for each in json.loads((f / _TITLES).read_bytes())]
 
 
 @step("Standardising senses")
-def _senses(
-    work: Work, size: int, candidates: Path | None, series: Series, metric: Metric
-) -> list[list[str]]:
-    """Returns each term's senses, most viewed first. Without `candidates`, each is its own."""
+def _senses(work: Work, size: int, candidates: Path | None, series: Series, metric: Metric) -> None:
+    """Without `candidates`, each is its own."""
     positions, articles = list(range(size)), [""] * size
     if candidates:
         positions, articles = read_table(candidates).to_pydict().values()
@@ -92,4 +93,4 @@ def _senses(
     titles: list[list[str]] = [[] for _ in range(size)]
     for at in kept:
         titles[positions[at]].append(articles[at])
-    return titles
+    (work.out / _TITLES).write_text(json.dumps(titles))

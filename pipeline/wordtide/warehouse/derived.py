@@ -90,8 +90,10 @@ def key_of(*values: object) -> str:
 
 def _plain(value: Any) -> object:
     match value:
-        case Path() if value.is_absolute():  # a derived folder, or one below: names hold the keys
-            return value.parts[-2:] if "-" not in value.name else value.name
+        case Path() if (
+            value.is_absolute()
+        ):  # a derived folder, or one just below: its name is its key
+            return value.parts[-2:]
         case np.ndarray():
             return hashlib.sha256(np.ascontiguousarray(value).tobytes()).hexdigest()
         case pa.Table():

@@ -20,7 +20,7 @@ Traffic = Mapping[str, Mapping[str, int]]
 
 MIN_HOURS = 20
 # Best first, among sources that cover a day equally well.
-SOURCES = (
+_PREFERRED = (
     "pageview_complete",
     "pageviews",
     "pagecounts-all-sites",
@@ -164,7 +164,7 @@ def _best(offers: list[Day]) -> Day:
             has_views,
             offer.has_mobile,
             offer.hours,
-            -SOURCES.index(offer.source),
+            -_PREFERRED.index(offer.source),
         )
 
     best = max(offers, key=merit)
