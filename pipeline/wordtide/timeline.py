@@ -111,10 +111,8 @@ class Timeline:
 
     def levels(self, counts: Array) -> Array:
         """For each row, the factor that brings each regime to the first regime's level."""
-        levels, exposures = (
-            np.ones((len(counts), len(self.junctions) + 1)),
-            np.array(self.exposures),
-        )
+        levels = np.ones((len(counts), len(self.junctions) + 1))
+        exposures = np.array(self.exposures)
         for junction in self.junctions:
             step: float | Array = junction.step
             sides = (junction.own, junction.others)

@@ -4,7 +4,7 @@ select
     terms.stem,
     terms.match_count,
     views.mean as daily_views,
-    columns('_reason$$'),
+    $reasons,  -- why it lacks a signal, as in: books_reason, views_reason
     case when terms.has_views then terms.article end as article
 from vocabularies
 inner join $internal.terms as terms on vocabularies.word = terms.word

@@ -37,7 +37,7 @@ def ingest_wiki(folder, seed, scale, env=None):
         rows, dumps = statements * STATEMENT_ROWS[table], folder / table
         size, wanted = map(int, timed_call(write_dump, dumps, table, rows, seed).stdout.split())
         inflating, ours = timed_call(inflate, dumps), ingest(dumps, folder / "warehouse", env)
-        (staged,) = Manifest(folder / "warehouse" / "staged").wiki_table(table).dumps
+        (staged,) = Manifest(folder / "warehouse" / "staged").wiki_tables()[table].dumps
         assert (staged.kept, staged.filtered, staged.rejected) == (wanted, rows - wanted, 0)
         note = (
             f"one core, {size / ours.seconds / 1e6:,.0f} MB/s; inflating alone "

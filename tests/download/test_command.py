@@ -162,7 +162,7 @@ def test_pagelinks_is_kept_until_the_tables_that_cut_it_are_in(warehouse, site):
     assert on_disk(warehouse) == ["enwiki-20240501-pagelinks.sql.gz"]
     assert run(warehouse, "wiki", "--senses", "--discard").exit_code == 0
     assert on_disk(warehouse) == []
-    assert Manifest.load(warehouse).wiki_table("pagelinks").dumps[0].kept == 1
+    assert Manifest.load(warehouse).wiki_tables()["pagelinks"].dumps[0].kept == 1
 
 
 def test_the_staged_corpus_is_the_default_and_a_second_is_refused_unfetched(warehouse, site):

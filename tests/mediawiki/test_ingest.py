@@ -48,7 +48,7 @@ def test_the_chosen_wikis_real_dumps_are_staged_and_the_others_skipped(tmp_path,
     }
     for table, path in paths.items():
         rows, filtered, rejected = twin(table, sources if table == "pagelinks" else None)
-        staged = pq.read_table(manifest.parquet(manifest.wiki_table(table))).to_pylist()
+        staged = pq.read_table(manifest.parquet(manifest.wiki_tables()[table])).to_pylist()
         assert [tuple(row.values()) for row in staged] == rows
         assert tallies(manifest)[path.name] == (len(rows), filtered, rejected)
 

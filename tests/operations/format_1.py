@@ -27,7 +27,7 @@ QUESTIONS = [
     ["related", "gold"],
     ["related", "Gold", "-m", "twsr_senses"],
     ["related", "gold office gold"],
-    ["match", "mine", "senses"],
+    ["match", "senses", "mine"],  # not the other way: two terms of mine are now one word
     ["related", "gold", "--days", "2021-01-01..2021-01-31"],
     ["sql", "from word_days where word = 'gold' and day = '2021-01-02'"],
 ]

@@ -18,7 +18,6 @@ from tests.operations.world import (
     write_hour,
     write_hours,
 )
-from wordtide import sample
 from wordtide.errors import WordtideError
 from wordtide.ingest import stage as ingest
 from wordtide.ingest.search import NOT_A_DUMP
@@ -246,7 +245,7 @@ def test_files_that_are_not_used_are_skipped_with_a_count(root, dumps):
 def small_sample(tmp_path, monkeypatch):
     """It has a real dump's name, as the bundled one does."""
     monkeypatch.setattr("wordtide.ingest.stage.SAMPLE_DIR", tmp_path / "sample")
-    world.write_unigrams(sample.SAMPLE_DIR), write_totals(sample.SAMPLE_DIR)
+    world.write_unigrams(tmp_path / "sample"), write_totals(tmp_path / "sample")
 
 
 def test_the_sample_drops_out_for_good_at_the_first_real_dump(root, dumps, small_sample, capsys):

@@ -54,10 +54,7 @@ def ingest(
             start_real_data(warehouse)
         elif not report.failures and (paths or not has_had_dumps(warehouse)):
             _start_sample(warehouse, paths, report, progress)
-            dumps, wiki = (
-                find_dumps([SAMPLE_DIR], Sources(), IngestReport()),
-                Language().wiki,
-            )
+            dumps, wiki = find_dumps([SAMPLE_DIR], Sources(), IngestReport()), Language().wiki
             manifest, report = Manifest.load(warehouse), IngestReport()
         manifest.finish_forgetting()
         manifest.in_use = staged_in_use(warehouse)

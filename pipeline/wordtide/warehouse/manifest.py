@@ -136,14 +136,9 @@ class Manifest:
     def of_kind(self, kind: str) -> list[Receipt]:
         return [self.receipts[id] for id in sorted(self.receipts) if self.receipts[id].kind == kind]
 
-    def wiki_table(self, table: str) -> Receipt | None:
-        """The newest dump of a MediaWiki table."""
-        receipts = [receipt for receipt in self.of_kind("wiki") if receipt.facts["table"] == table]
-        return max(receipts, key=lambda receipt: receipt.facts["dumped"], default=None)
-
     def wiki_tables(self) -> dict[str, Receipt]:
         """The newest dump of each MediaWiki table."""
-        receipts = sorted(self.of_kind("wiki"), key=lambda u: (u.facts["table"], u.facts["dumped"]))
+        receipts = sorted(self.of_kind("wiki"), key=lambda r: (r.facts["table"], r.facts["dumped"]))
         return {receipt.facts["table"]: receipt for receipt in receipts}
 
     def parquet(self, receipt: Receipt) -> Path:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from wordtide.build.definitions import listed, reason_columns
 from wordtide.errors import UsageError, WordtideError, did_you_mean
 from wordtide.outputs.report import DEFAULT_TERMS
 from wordtide.outputs.report.packing import Record
 from wordtide.queries.published import Published
+from wordtide.sources.catalogue import SOURCES, all_signals
 from wordtide.warehouse import sql
 
 
@@ -43,7 +45,8 @@ def choose_terms(build: Published, choice: Choice) -> Terms | None:
     """None if the build has no vocabulary. SQL then finds the terms in report_terms."""
     if (name := _vocabulary(build, choice)) is None:
         return None
-    rows = build.records(sql.filled("report/terms", vocabulary=name))
+    reasons = listed(["bigrams_reason", *reason_columns(all_signals().values(), SOURCES)])
+    rows = build.records(sql.filled("report/terms", vocabulary=name, reasons=reasons))
     opening = None if choice.word is None else build.language.word_of(choice.word)
     if opening is not None and all(row["word"] != opening for row in rows):
         raise WordtideError(

@@ -50,9 +50,8 @@ class WikiTable(Dump):
 
     def plan(self, job: Job, manifest: Manifest, report: IngestReport) -> Job | None:
         if self.needs_others:
-            tables = {
-                t: receipt for t in ("page", "page_props") if (receipt := manifest.wiki_table(t))
-            }
+            newest = manifest.wiki_tables()
+            tables = {table: newest[table] for table in ("page", "page_props") if table in newest}
             if "page" not in tables:
                 report.skipped["pagelinks, which must wait for the wiki's page dump"] += 1
                 return None

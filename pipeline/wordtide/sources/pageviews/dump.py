@@ -1,4 +1,4 @@
-"""What every page view dump has in common: a source, and a stretch of time."""
+"""What every page view dump has in common: one of Wikimedia's datasets, and a stretch of time."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -11,7 +11,7 @@ from wordtide.terms.wikis import capitals_of
 
 @dataclass(frozen=True)
 class ViewDump(Dump):
-    source: str  # one of `calendar.SOURCES`
+    source: str  # the dataset, as the table `days` and receipts call it
     period: str  # hour, day or month
     stamp: datetime  # from the name: the first day, or about the END of the hour counted
 

@@ -41,6 +41,7 @@ _CODE_ENDINGS = {
     scanner.EZ: (".z", ".m", ".zero"),
     scanner.COMPLETE: (".wikipedia",),
 }
+_ESCAPED = ("pagecounts-raw", "pagecounts-all-sites", "pagecounts-ez")  # titles as in a URL
 _GRAMMARS = {"pagecounts-ez": scanner.EZ, "pageview_complete": scanner.COMPLETE}
 
 
@@ -68,7 +69,7 @@ class ViewReader:
         grammar = _GRAMMARS.get(dump.source, scanner.HOURLY)
         first_day, is_monthly = dump.day, dump.period == "month"
         named = calendar.monthrange(first_day.year, first_day.month)[1] if is_monthly else 1
-        is_escaped = dump.source.startswith("pagecounts") or (
+        is_escaped = dump.source in _ESCAPED or (
             grammar == scanner.COMPLETE and first_day < FIRST_NATIVE_DAY
         )
         # An ez file starts an hour early, so it reaches into the day before its first.
