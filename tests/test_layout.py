@@ -22,7 +22,7 @@ LAYERS = [
     "build",
     "ingest",
     "model",
-    "embedding",
+    "embedded",
     "sources",
     "signals",
     "timeline",
@@ -98,6 +98,7 @@ print(key_of(score), method_key(), key_of(_context_fit), key_of(_extract))
     ("file", "changed"),
     [
         ("outputs/figures.py", []),
+        ("warehouse/dask_workers.py", []),
         ("build/tables.py", ["build"]),
         ("kernels/context.py", ["build", "method", "context"]),
         ("sources/pageviews/batches.py", ["build", "method", "views"]),
@@ -115,3 +116,21 @@ def test_a_change_of_code_redoes_only_what_runs_it(tmp_path, file, changed):
     before = keys()
     (package / file).write_text((package / file).read_text() + "\nCHANGED = True\n")
     assert [name for name, key in keys().items() if key != before[name]] == changed
+
+
+def test_outside_code_is_keyed_with_its_values_and_the_modules_beside_it(tmp_path):
+    def keys():
+        code = "import own; print(*map(own.key_of, own.FORMULAS))"
+        return subprocess.check_output([sys.executable, "-Bc", code], cwd=tmp_path).split()
+
+    (tmp_path / "helper.py").write_text("POWER = 1")
+    (tmp_path / "own.py").write_text(
+        "from functools import partial\n"
+        "from wordtide.warehouse.derived import key_of\n"
+        "def scaled(factor): return lambda x: factor * x\n"
+        "FORMULAS = [scaled(1), scaled(2), partial(scaled, 1), partial(scaled, 2)]\n"
+    )
+    before = keys()
+    assert keys() == before
+    (tmp_path / "helper.py").write_text("POWER = 2")
+    assert len({*before, *keys()}) == 8

@@ -12,7 +12,7 @@ from typing import NoReturn, Self, cast
 
 import numpy as np
 
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.era import Era
 from wordtide.errors import WordtideError
 from wordtide.inputs.vocabulary import Term
@@ -117,7 +117,7 @@ class Model:
         counts = (source.count(derived, groups, beside) for source in self.sources.values())
         return [dict(zip(self.sources, group, strict=True)) for group in zip(*counts, strict=True)]
 
-    def embed(self, derived: Derived, counts: Mapping[str, Counts]) -> Embedding:
+    def embed(self, derived: Derived, counts: Mapping[str, Counts]) -> EmbeddedTerms:
         """Vectors for counted terms. An era's are worked out only when they are asked for."""
         vectors: dict[str, Rows] = {}
         composed = []
@@ -128,7 +128,7 @@ class Model:
             if refined and not self.era and counts[source].words != self.references[source].words:
                 composed += self._compose(derived, refined, counts[source], vectors)
         kept = {name: replace(each, candidates=None) for name, each in counts.items()}
-        return Embedding(kept, vectors, composed)
+        return EmbeddedTerms(kept, vectors, composed)
 
     @cached_property
     def timelines(self) -> dict[str, Timeline]:

@@ -50,8 +50,8 @@ scored as not materialized (
                 when is_retitled_a or is_retitled_b then
                     'its capitals name an article outside the lexicon; `wordtide pair` scores that'
             end,
-            case when $has_books and coalesce(periods_together, 0) = 0 then bigrams_reason_a end,
-            case when $has_books and coalesce(periods_together, 0) = 0 then bigrams_reason_b end,
+            case when $asks_bigrams and coalesce(periods_together, 0) = 0 then bigrams_reason_a end,
+            case when $asks_bigrams and coalesce(periods_together, 0) = 0 then bigrams_reason_b end,
             $no_periods,
             case when is_composed_a or is_composed_b then $composed_note end
         ] as reason

@@ -49,9 +49,9 @@ def twice_built(grown, tmp_path):
 def sql_folder(tmp_path, monkeypatch):
     """A copy of sql/ that is used in its place. Edit it before the first run that follows."""
     monkeypatch.setattr(sql, "SQL_DIR", shutil.copytree(sql.SQL_DIR, tmp_path / "sql"))
-    sql.source.cache_clear()
+    sql.read.cache_clear()
     yield sql.SQL_DIR
-    sql.source.cache_clear()
+    sql.read.cache_clear()
 
 
 @pytest.fixture

@@ -18,8 +18,8 @@ from wordtide import Wordtide
 from wordtide.errors import UsageError, WordtideError, explain
 from wordtide.system import limits
 from wordtide.system.version import PACKAGE
-from wordtide.warehouse.cluster import memory_budget
 from wordtide.warehouse.folder import Warehouse
+from wordtide.warehouse.resources import memory_budget
 
 GB = 1 << 30
 KERNEL = """

@@ -12,6 +12,8 @@ from tests.operations.world import SETTINGS, clean_tables, query, rebuild, table
 from wordtide.errors import WordtideError
 from wordtide.ingest import stage as ingest
 from wordtide.ingest.replacing import ANY_LOSS
+from wordtide.sources.pageviews import batches
+from wordtide.system import version
 from wordtide.warehouse import sql
 from wordtide.warehouse.derived import Work
 from wordtide.warehouse.sql import INTERNAL
@@ -175,7 +177,7 @@ class Events:
         name = self.rng.choice(["derive/cooccurrences", "derive/bigrams", "views/bigrams"])
         text = (sql.PACKAGE.parents[1] / "sql" / f"{name}.sql").read_text()
         (self.sql / f"{name}.sql").write_text(text + self.rng.choice(["", " limit 500"]))
-        sql.source.cache_clear()
+        sql.read.cache_clear()
 
     def damage_derived(self):
         files = [path for path in sorted(self.root.glob("derived/*/*")) if path.is_file()]
@@ -213,3 +215,21 @@ def test_any_sequence_of_events_ends_as_a_clean_build_would(built, sql_folder, s
         result = outcome(lambda root: (rebuild(root), tables(root))[1], built)
         if seed or number == builds:
             assert result == outcome(clean_tables, built), history
+
+
+def test_merging_what_was_read_of_the_views_loses_none_of_it(built, monkeypatch):
+    monkeypatch.setattr(batches, "MAX_EXTRACTS", 1)
+    (built / "vocabularies" / "new.txt").write_text("zebra\n")
+    rebuild(built)
+    (built / "vocabularies" / "new.txt").rename(built / "vocabularies" / "renamed.txt")
+    assert Redone(built).staged == set()
+    assert tables(built) == clean_tables(built)
+
+
+def test_code_that_changes_during_a_run_leaves_nothing_behind(built, monkeypatch):
+    before = world.published(built), set(built.glob("derived/*"))
+    (built / "vocabularies" / "new.txt").write_text("zebra\n")
+    monkeypatch.setattr(version, "_STARTED", 0)
+    with pytest.raises(WordtideError, match="changed while it ran"):
+        rebuild(built)
+    assert (world.published(built), set(built.glob("derived/*"))) == before

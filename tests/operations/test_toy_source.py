@@ -13,10 +13,13 @@ from tests.operations.toy_source import TOY_MEASURES, Toy
 from tests.operations.world import query, rebuild
 from tests.world import ask, run
 from wordtide import Wordtide, WordtideError
+from wordtide.kernels.formulas import twsr
 from wordtide.kernels.metrics import Metric
-from wordtide.measures import MEASURES
+from wordtide.measures import MEASURES, Measure
+from wordtide.signals.signal import Standardised
 from wordtide.sources.catalogue import SOURCES
 from wordtide.sources.formats import FORMATS
+from wordtide.sources.ngrams.books import Books
 
 # In the toy, unlike the books, each metal goes with an animal. tin is outside the lexicon.
 TOPICS = [["gold", "cat", "tin"], ["silver", "dog"], ["iron", "horse"], ["rain"], ["snow"]]
@@ -144,3 +147,12 @@ def test_a_source_with_nothing_staged_changes_no_score(built, original):
     assert (
         "months of toy" in query(built, "select reason from measures where measure = 'play'")[0][0]
     )
+
+
+def test_a_signal_joins_a_built_in_source(built, monkeypatch):
+    level = Standardised("level", "books")
+    monkeypatch.setattr(Books, "signals", (*Books.signals, level))
+    monkeypatch.setitem(MEASURES, "again", Measure("again", "TWSR", ("level",), twsr, (0, 10)))
+    rebuild(built)
+    (row,) = ask(built, "pair", "gold", "cat")
+    assert row["again"] == approx(row["twsr_books"])

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from tests import world
-from tests.dumps import DAYS
+from tests.dumps import DAYS, YEARS, build, wobbling, write_months, write_ngrams, write_totals
 from tests.naive import scores as naive
 from tests.world import ask, daily, yearly
 from wordtide.era import Era
@@ -89,3 +89,11 @@ def test_spans_are_read_as_people_type_them(joint):
 def test_a_wrong_span_is_a_usage_error(text):
     with pytest.raises(UsageError):
         Era.parse(text)
+
+
+def test_an_era_gives_no_reason_that_holds_only_outside_it(tmp_path):
+    write_ngrams(tmp_path / "dumps", wobbling([["gold", "iron"], ["rain"]], YEARS))
+    write_totals(tmp_path / "dumps"), write_months(tmp_path / "dumps", wobbling([["Gold"]], DAYS))
+    build(tmp_path, settings="[series]\nyears = [1700, 1800]").close()
+    (row,) = ask(tmp_path, "pair", "gold", "iron", "--years", "1920-1960")
+    assert "2-grams" not in row["reason"] and "have a total" not in row["reason"]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wordtide.build.lexicon import TOP
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.errors import WordtideError
 from wordtide.kernels.formulas import Scoring
 from wordtide.kernels.metrics import estimate_seconds
@@ -42,7 +42,7 @@ def refuse_oversized(vocabularies: Mapping[str, list[str]], measures: int, folde
 
 
 def pair_strips(
-    derived: Derived, model: Model, lexicon: list[Embedding], words: list[str]
+    derived: Derived, model: Model, lexicon: list[EmbeddedTerms], words: list[str]
 ) -> list[Path]:
     """Parquet files with a row for each two of `words`, which are sorted."""
     # A vocabulary of only the commonest words ignores the other terms, so a new one leaves it be.

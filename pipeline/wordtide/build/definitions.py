@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from wordtide.build.percentiles import percentile_values
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.kernels.formulas import Formula
 from wordtide.kernels.metrics import Metric, bound
 from wordtide.measures import COMPOSED_NOTE, MEASURES
@@ -62,7 +62,7 @@ def answer_values(
         "closest": Sql(closest),
         "reasons": listed([*reasons, literal(note)]),
         "has_context": Sql("distance_context is not null" if "context" in built else "false"),
-        "has_books": books.name in model.timelines,
+        "asks_bigrams": bool(model.counted) if model.era else books.name in model.timelines,
         "lacks_bigram_shards": len(books.bigrams.names) < books.bigrams.expected,
         "no_periods": NO_PERIODS if lacks_periods else None,
         "composed_note": COMPOSED_NOTE,
@@ -142,7 +142,7 @@ def distance_file(metric: Metric) -> str:
     return f"distances/minkowski{'_scaled' * (metric.power > MAX_PLAIN_POWER)}"
 
 
-def table_values(terms: Embedding) -> dict[str, object]:
+def table_values(terms: EmbeddedTerms) -> dict[str, object]:
     """The columns that the tables have for each signal and each measure."""
     signals = all_signals().values()
     columns = [f"{name} varchar" for name in reason_columns(signals, SOURCES)]

@@ -3,21 +3,22 @@
 import numpy as np
 import pyarrow as pa
 
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.model import Model
 from wordtide.signals.senses import SenseRows
 from wordtide.warehouse.arrays import Array
 from wordtide.warehouse.columns import places_in, strings
 
 
-def facts_of(model: Model, terms: Embedding, ids: Array) -> pa.Table:
+def facts_of(model: Model, terms: EmbeddedTerms, ids: Array) -> pa.Table:
     """These terms' rows of the table terms, without their vectors."""
     words = [terms.words[at] for at in ids.tolist()]
     columns = {"word": strings(words), "senses": pa.nulls(len(ids), pa.list_(pa.string()))}
     for name, counts in terms.counts.items():
         columns |= {each: counts.facts[each].take(ids) for each in counts.facts.column_names}
         reason = f"{name}_reason"
-        if absent := model.sources[name].why_absent():
+        is_in_era = model.era and name in model.timelines  # even outside the build's window
+        if not is_in_era and (absent := model.sources[name].why_absent()):
             columns[reason] = strings([absent] * len(ids))
         elif reason not in columns:
             seen = zip(words, counts.rows.has[ids], strict=True)

@@ -57,4 +57,4 @@ def key_of_inputs(inputs: Inputs) -> str:
         inputs.vocabularies,
     )
     code = version_of(PACKAGE / "build" / "stage.py"), SOURCES, all_signals(), MEASURES
-    return key_of(given, code, {name: sql.source(name) for name in sql.names()})
+    return key_of(given, code, {name: sql.read(name) for name in sql.names()})

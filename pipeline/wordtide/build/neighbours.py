@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.kernels.formulas import Formula, Scoring
 from wordtide.kernels.metrics import Metric, estimate_seconds
 from wordtide.measures import MEASURES
@@ -26,9 +26,9 @@ from wordtide.warehouse.derived import Derived, Work, one_blas_thread, step
 
 @dataclass(frozen=True)
 class Group:
-    """Terms of one embedding with the same signals, in word order, so that ties go by word."""
+    """Terms embedded together, with the same signals. They are in word order, as ties go."""
 
-    ids: Array  # in the embedding
+    ids: Array  # among those
     stems: list[str]
     rows: dict[str, Rows]
 
@@ -64,7 +64,7 @@ def is_searched(model: Model, measure: str) -> bool:
 
 
 def search_neighbours(
-    derived: Derived, model: Model, lexicon: list[Embedding], stems: list[str], k: int
+    derived: Derived, model: Model, lexicon: list[EmbeddedTerms], stems: list[str], k: int
 ) -> dict[str, list[Search]]:
     found: dict[str, list[Search]] = {
         m: [] for m in model.scoring.formulas if is_searched(model, m)
@@ -81,9 +81,9 @@ def search_neighbours(
 
 
 def _groups(
-    lexicon: list[Embedding], stems: list[str], signals: list[str]
+    lexicon: list[EmbeddedTerms], stems: list[str], signals: list[str]
 ) -> Iterator[tuple[int, Group]]:
-    """Each group, with its embedding's first place in the lexicon."""
+    """Each group, with the place in the lexicon from which its ids count."""
     start = 0
     for terms in lexicon:
         order = np.array(sorted(range(len(terms.words)), key=terms.words.__getitem__), int)

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.kernels.formulas import Scoring
 from wordtide.measures import MEASURES
 from wordtide.model import Model
@@ -27,7 +27,7 @@ _LABEL = "Scoring random pairs"
 
 
 def random_scores(
-    derived: Derived, model: Model, commonest: Embedding, measures: list[str]
+    derived: Derived, model: Model, commonest: EmbeddedTerms, measures: list[str]
 ) -> dict[str, list[float]]:
     """Each measure's scores at PERCENTS: among one source's reference terms, or the commonest."""
     calls, found = {}, dict[str, list[float]]()

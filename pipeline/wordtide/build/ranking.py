@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wordtide.build.neighbours import Search, search_neighbours
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.kernels.formulas import Scoring
 from wordtide.measures import MEASURES
 from wordtide.model import Model
@@ -29,7 +29,7 @@ _LABEL = "Ranking neighbours"
 def rank_neighbours(
     derived: Derived,
     model: Model,
-    lexicon: list[Embedding],
+    lexicon: list[EmbeddedTerms],
     strips: Mapping[str, list[Path]],
     k: int,
 ) -> dict[str, Path]:

@@ -15,6 +15,7 @@ from wordtide.sources.catalogue import SOURCES
 from wordtide.sources.source import Inputs
 from wordtide.system.atomic import unique_name
 from wordtide.system.progress import Progress
+from wordtide.system.version import refuse_changed_code
 from wordtide.system.workers import Workers
 from wordtide.terms.corpora import CORPORA
 from wordtide.text import counted
@@ -44,6 +45,7 @@ def score(
         draft = warehouse.scratch / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{unique_name()[:4]}"
         record = write_database(derived, draft, inputs, scores) | {"key": key}
         record["method"] = storage.save(draft, warehouse.derived, scores.model, scores.terms)
+        refuse_changed_code()
         publishing.publish(warehouse, derived, draft, record, inputs.manifest, accepts_loss)
     _conclude(warehouse, scores, progress)
     return draft.name

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.model import Model
 from wordtide.signals.senses import SenseRows
 from wordtide.sources.catalogue import SOURCES, all_signals
@@ -20,10 +20,10 @@ _ARRAYS = "arrays"
 
 def method_key() -> str:
     """Changes with the code and the SQL by which a term is embedded."""
-    return key_of(Model, SOURCES, all_signals(), list(map(sql.source, sql.names("derive"))))
+    return key_of(Model, SOURCES, all_signals(), list(map(sql.read, sql.names("derive"))))
 
 
-def save(build: Path, derived: Path, model: Model, lexicon: Embedding) -> str:
+def save(build: Path, derived: Path, model: Model, lexicon: EmbeddedTerms) -> str:
     """Returns the `method_key`. The derived folders are linked into the build, which outlives them.
 
     A path is written from the root of those links, or as it is if it names a staged file.
@@ -43,7 +43,7 @@ def save(build: Path, derived: Path, model: Model, lexicon: Embedding) -> str:
     return method_key()
 
 
-def load(build: Path, format: int) -> tuple[Model, Embedding, list[Path]]:
+def load(build: Path, format: int) -> tuple[Model, EmbeddedTerms, list[Path]]:
     """Also returns the staged files that the model reads. Raises ValueError or LookupError."""
     staged = []
 
@@ -66,4 +66,4 @@ def load(build: Path, format: int) -> tuple[Model, Embedding, list[Path]]:
     )
     sources = content["model"]["sources"]
     sources |= {name: convert(found, SOURCES[name]) for name, found in sources.items()}
-    return convert(content["model"], Model), convert(content["lexicon"], Embedding), staged
+    return convert(content["model"], Model), convert(content["lexicon"], EmbeddedTerms), staged

@@ -17,7 +17,7 @@ from wordtide.build import definitions
 from wordtide.build.facts import facts_of
 from wordtide.build.neighbours import is_searched
 from wordtide.build.publishing import FILES
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.kernels.metrics import z_scores
 from wordtide.measures import MEASURES
 from wordtide.model import Model
@@ -44,7 +44,7 @@ Columns = dict[str, pa.Array]
 @dataclass(frozen=True)
 class Scores:
     model: Model
-    terms: Embedding
+    terms: EmbeddedTerms
     vocabularies: dict[str, list[str]]
     strips: dict[str, list[Path]]  # by vocabulary
     neighbours: dict[str, Path]  # by measure
@@ -82,7 +82,7 @@ def write_database(
     return {"dates": dates, "measures": model.measures}
 
 
-def _insert_terms(draft: Draft, model: Model, terms: Embedding) -> None:
+def _insert_terms(draft: Draft, model: Model, terms: EmbeddedTerms) -> None:
     facts = facts_of(model, terms, np.arange(len(terms.words)))
 
     def term_rows(ids: Array) -> Columns:

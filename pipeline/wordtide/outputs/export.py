@@ -7,7 +7,7 @@ from wordtide.measures import MEASURES
 from wordtide.outputs.saving import checked_target, saving
 from wordtide.queries.published import Published
 from wordtide.text import counted, identifier, quoted, size_text
-from wordtide.warehouse.cluster import threads_for, working_memory
+from wordtide.warehouse.resources import threads_for, working_memory
 
 TABLE_SUFFIXES = (".parquet", ".csv")
 VECTOR_SUFFIXES = (".vec", ".txt", ".bin")

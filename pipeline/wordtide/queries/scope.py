@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordtide.build import storage
-from wordtide.embedding import Embedding
+from wordtide.embedded import EmbeddedTerms
 from wordtide.era import Era
 from wordtide.errors import WordtideError
 from wordtide.inputs.vocabulary import Term
@@ -27,10 +27,10 @@ from wordtide.system.progress import Progress
 from wordtide.system.workers import Workers
 from wordtide.warehouse import builds, sql
 from wordtide.warehouse.arrays import Array
-from wordtide.warehouse.cluster import threads_for, working_memory
 from wordtide.warehouse.columns import strings
 from wordtide.warehouse.derived import Derived
 from wordtide.warehouse.folder import staged_path
+from wordtide.warehouse.resources import threads_for, working_memory
 
 # Over fewer, some of 50,000 unrelated words will correlate with any one at 0.8.
 FEW_POINTS = 20
@@ -38,7 +38,7 @@ FEW_POINTS = 20
 
 class _Loaded(NamedTuple):
     model: Model
-    lexicon: Embedding
+    lexicon: EmbeddedTerms
     staged: list[Path]
     places: dict[str, int]
     connection: sql.Connection  # with today's macros, whatever the build's own are

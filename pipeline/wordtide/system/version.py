@@ -3,12 +3,16 @@
 import hashlib
 import re
 import sys
+import time
 import unicodedata
 from functools import cache
 from pathlib import Path
 
+from wordtide.errors import WordtideError
+
 __version__ = "0.1.0"
 PACKAGE = Path(__file__).resolve().parents[1]
+_STARTED = time.time()
 _IMPORT = re.compile(rb"from wordtide([\w.]*) import (\([^)]*|.*)")
 
 
@@ -23,10 +27,21 @@ def version_of(*files: Path) -> str:
     return hashlib.sha256(b"".join(sorted(_read(file)[0] for file in reached))).hexdigest()
 
 
+@cache
 def version_behind(code: object) -> str:
-    """`version_of` the module that defines a function or a class. A notebook has none."""
-    file = getattr(sys.modules[code.__module__], "__file__", None)
-    return version_of(Path(file)) if file else ""
+    """`version_of` a function's or a class's module. Outside the package, of its whole folder."""
+    if not (name := getattr(sys.modules[code.__module__], "__file__", None)):
+        return str(time.time_ns())  # a notebook's cell, which is new each time that it is run
+    file = Path(name).resolve()
+    return (
+        version_of(file) if file.is_relative_to(PACKAGE) else version_of(*file.parent.glob("*.py"))
+    )
+
+
+def refuse_changed_code() -> None:
+    """Versions are read from the files, so what older code computed would pass for the new's."""
+    if any(_STARTED < file.stat().st_mtime <= time.time() for file in _modules().values()):
+        raise WordtideError("wordtide was changed while it ran. Nothing is lost; run it again.")
 
 
 def code_version() -> str:

@@ -22,7 +22,7 @@ class Header:
 
 
 def header_of(file: str) -> Header:
-    lines = takewhile(lambda line: line.startswith("--"), sql.source(file).splitlines())
+    lines = takewhile(lambda line: line.startswith("--"), sql.read(file).splitlines())
     text = "\n".join(line.removeprefix("--") for line in lines)
     summary, *rest = (" ".join(part.split()) for part in re.split(r"\n (\w+): ", text))
     return Header(summary, dict(zip(rest[::2], rest[1::2], strict=True)))
@@ -30,9 +30,9 @@ def header_of(file: str) -> Header:
 
 def defined_in(file: str) -> tuple[str, str]:
     """The kind and the name of what a file creates."""
-    found = _CREATE.search(sql.source(file))
+    found = _CREATE.search(sql.read(file))
     assert found, f"sql/{file}.sql creates nothing"
-    is_table_macro = re.search(r"\sas table$", sql.source(file), re.MULTILINE)
+    is_table_macro = re.search(r"\sas table$", sql.read(file), re.MULTILINE)
     kind = "macro table" if is_table_macro else found[1]
     return kind, found[2].replace("$internal", sql.INTERNAL)
 

@@ -14,7 +14,7 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -24,11 +24,11 @@ from threadpoolctl import ThreadpoolController
 
 from wordtide.system.atomic import move_into_place, unique_name
 from wordtide.system.progress import Progress
-from wordtide.system.version import version_behind
+from wordtide.system.version import refuse_changed_code, version_behind
 from wordtide.system.workers import Workers
 from wordtide.warehouse import sql
-from wordtide.warehouse.cluster import threads_for, working_memory
 from wordtide.warehouse.folder import Warehouse, staged_path
+from wordtide.warehouse.resources import threads_for, working_memory
 from wordtide.warehouse.sql import Query
 from wordtide.warehouse.stamps import is_intact, seal
 
@@ -90,18 +90,19 @@ def key_of(*values: object) -> str:
 
 def _plain(value: Any) -> object:
     match value:
-        case Path() if (
-            value.is_absolute()
-        ):  # a derived folder, or one just below: its name is its key
-            return value.parts[-2:]
+        case Path() if value.is_absolute():
+            return value.parts[-2:]  # a derived folder, or one just below: its name is its key
         case np.ndarray():
             return hashlib.sha256(np.ascontiguousarray(value).tobytes()).hexdigest()
         case pa.Table():
             return [hashlib.sha256(batch.serialize()).hexdigest() for batch in value.to_batches()]
         case Workers():
             return None
+        case partial():
+            return value.func, value.args, value.keywords
         case _ if callable(value):
-            return value.__qualname__, version_behind(value)
+            held = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
+            return value.__qualname__, version_behind(value), held
         case _ if hasattr(value, "identity"):
             return value.identity()
         case _ if dataclasses.is_dataclass(value):
@@ -185,6 +186,13 @@ class Derived:
         """The step's folders that exist, whatever its arguments were."""
         return list(filter(self._is_made, sorted(self.root.glob(f"{_NAMINGS[step].folder}-*"))))
 
+    def drop(self, folders: list[Path]) -> None:
+        """Remove folders that another has replaced."""
+        for folder in folders:
+            discard(folder, self.work.scratch)
+        self.used.difference_update(folders)
+        self._intact.difference_update(folders)
+
     def _is_made(self, target: Path) -> bool:
         """A damaged folder is thrown away, to be made again."""
         if target not in self._intact and target.exists():
@@ -212,6 +220,7 @@ def _make(step: Step, arguments: tuple[Any, ...], work: Work, is_kept: bool) -> 
     if not is_kept:
         draft.rename(work.out)
         return
+    refuse_changed_code()
     seal(draft)
     try:
         move_into_place(draft, work.out)

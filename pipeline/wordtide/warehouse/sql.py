@@ -26,7 +26,7 @@ OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_e
 
 
 @cache
-def source(name: str) -> str:
+def read(name: str) -> str:
     return (SQL_DIR / f"{name}.sql").read_text(encoding="utf-8")
 
 
@@ -37,7 +37,7 @@ def names(folder: str = "") -> list[str]:
 
 def filled(name: str, /, **values: object) -> Sql:
     """A file's SQL, with each `$name` replaced by that value as a literal."""
-    template, values = Template(source(name)), {"internal": INTERNAL, **values}
+    template, values = Template(read(name)), {"internal": INTERNAL, **values}
     return Sql(
         template.substitute({key: literal(values[key]) for key in template.get_identifiers()})
     )
@@ -54,7 +54,7 @@ class Query:
         self.name, self.values = name, values
 
     def identity(self) -> object:
-        return _after_macros(self.name, source), self.values
+        return _after_macros(self.name, read), self.values
 
     def text(self, connection: Connection, locate: Callable[[Path], Path] = Path) -> Sql:
         """Its SQL, for which the connection is given the tables and internal macros."""

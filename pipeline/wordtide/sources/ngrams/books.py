@@ -90,8 +90,7 @@ class Books(Source):
     def lacks(self) -> dict[str, str | None]:
         absent = self.why_absent()
         no_words, no_bigrams = (None if s.files else s.shortfall() for s in self._shards)
-        return {
-            "book_series": absent,
+        return super().lacks() | {
             "books": absent or no_words,
             "context": no_bigrams or no_words,
             BIGRAM_PERIODS: no_bigrams or (None if self.periods.numbers else NO_PERIODS),

@@ -114,7 +114,7 @@ def extract(
         if len(folders) > MAX_EXTRACTS:
             naming = Naming("Merging daily views", "extract")
             held[key] = [derived.get(_merged, key, folders, wanted.to_pylist(), naming=naming)]
-            derived.used.difference_update(folders)
+            derived.drop(folders)
     return Extracts(keys, list(held.values()))
 
 

@@ -11,7 +11,7 @@ from wordtide.warehouse.columns import places_in, strings
 
 
 @dataclass(frozen=True)
-class Embedding:
+class EmbeddedTerms:
     counts: dict[str, Counts]  # by source
     vectors: dict[str, Rows]  # by signal
     composed: list[str] = field(default_factory=list)  # phrases whose vectors are their words'
@@ -24,15 +24,15 @@ class Embedding:
     def stems(self) -> pa.Array:
         return next(iter(self.counts.values())).facts["stem"].combine_chunks()
 
-    def __add__(self, other: "Embedding") -> "Embedding":
+    def __add__(self, other: "EmbeddedTerms") -> "EmbeddedTerms":
         """Both lists end to end, in the sources and signals that `other` has."""
-        return Embedding(
+        return EmbeddedTerms(
             {name: self.counts[name] + counts for name, counts in other.counts.items()},
             {name: self.vectors[name] + rows for name, rows in other.vectors.items()},
             self.composed + other.composed,
         )
 
-    def with_titles(self, other: "Embedding") -> "Embedding":
+    def with_titles(self, other: "EmbeddedTerms") -> "EmbeddedTerms":
         """Some of its words again, with the counts and vectors that `other` has for them."""
         places = places_in(strings(other.words), strings(self.words))
         ids = np.concatenate([np.arange(len(self.words)), places])
@@ -41,4 +41,4 @@ class Embedding:
             name: PickedRows(rows, ids) for name, rows in self.vectors.items()
         }
         joined = self + other
-        return Embedding(counts | joined.counts, vectors | joined.vectors, self.composed)
+        return EmbeddedTerms(counts | joined.counts, vectors | joined.vectors, self.composed)
