@@ -18,11 +18,12 @@ from wordtide.errors import UsageError, WordtideWarning
 from wordtide.inputs.layout import Layout
 from wordtide.inputs.pairs import named_for_terms, read_pairs
 from wordtide.inputs.series import read_series
-from wordtide.queries import drift, match, related, series
+from wordtide.queries import drift, following, match, related, series
 from wordtide.queries.pairs import Pairs, only_measures, with_scores
 from wordtide.queries.published import Published, query_errors
 from wordtide.queries.scope import Scope
-from wordtide.queries.term_lists import TermList, terms_of
+from wordtide.queries.term_lists import TermList, laid_out, terms_of
+from wordtide.terms.words import checked_term
 from wordtide.warehouse.builds import current_build
 
 __all__ = ["Layout", "Wordtide"]
@@ -54,11 +55,13 @@ class Wordtide:
         inflections: bool = False,
         one_per_stem: bool = False,
         among: TermList | None = None,
+        layout: Layout | None = None,
         years: Span | None = None,
         days: Span | None = None,
     ) -> pl.DataFrame:
         """The k most related terms. `among` is a list of terms, a file or a vocabulary's name."""
-        era = Era.of(years, days)
+        word, era = checked_term(word), Era.of(years, days)
+        among = None if among is None else laid_out(among, layout)
         found = related.related(self.build, word, k, measure, inflections, one_per_stem, among, era)
         if found.note:
             warnings.warn(f"{word}: {found.note}", WordtideWarning, stacklevel=2)
@@ -106,7 +109,9 @@ class Wordtide:
             raise UsageError(f'by is "year" or "day", not {by}.')
         terms = terms_of(self.build, [w for each in words for w in _listed(each)])
         scope, unit = Scope(self.build, terms), "day" if days else by
-        ids, found = scope.distinct_ids(terms), series.series_by(scope, unit, Era.of(years, days))
+        era = Era.of(years, days)
+        era = Era(days=era.as_days()) if unit == "day" else era
+        ids, found = scope.distinct_ids(terms), series.series_by(scope, unit, era)
         rows = series.series_rows(found, ids, scope.words.take(ids).to_pylist())
         if unit == "day":
             return rows.select("word", "day", pl.col("count").alias("views"), "z")
@@ -119,18 +124,30 @@ class Wordtide:
         *,
         among: TermList | None = None,
         layout: Layout | None = None,
+        other_layout: Layout | None = None,
+        source: str | None = None,
         years: Span | None = None,
         days: Span | None = None,
     ) -> pl.DataFrame:
-        """The k terms whose series best follow the one in a file of years or dates and values."""
-        own = read_series(Path(file), layout or Layout())
-        return series.following(self.build, own, k, among, Era.of(years, days))
+        """The k terms whose series best follow the one in a file. `other_layout` is `among`'s."""
+        layout, era = layout or Layout(), Era.of(years, days)
+        among = None if among is None else laid_out(among, other_layout, is_other=True)
+        own = read_series(Path(file), layout)
+        return following.following(self.build, own, k, among, era, source, layout.dated)
 
     def match(
-        self, terms: TermList, others: TermList, k: int = 3, measure: str | None = None
+        self,
+        terms: TermList,
+        others: TermList,
+        k: int = 3,
+        measure: str | None = None,
+        *,
+        layout: Layout | None = None,
+        other_layout: Layout | None = None,
     ) -> pl.DataFrame:
         """Each term's k best matches among `others`, and one score for the two lists."""
-        return match.match(self.build, terms, others, k, measure)
+        lists = laid_out(terms, layout), laid_out(others, other_layout, is_other=True)
+        return match.match(self.build, *lists, k, measure)
 
     def drift(
         self,
@@ -141,8 +158,10 @@ class Wordtide:
         measure: str | None = None,
         *,
         among: TermList | None = None,
+        layout: Layout | None = None,
     ) -> pl.DataFrame:
         """The neighbours lost, kept and gained between two eras, such as "1900-1950"."""
+        among = None if among is None else laid_out(among, layout)
         return drift.drift(self.build, word, Era.parse(before), Era.parse(after), k, measure, among)
 
     def sql(self, query: str, parameters: Sequence[object] | None = None) -> pl.DataFrame:

@@ -31,6 +31,13 @@ class Era:
         spans = filter(None, (self.years, self.days))
         return " and ".join(f"{first} to {last}" for first, last in spans)
 
+    def as_days(self) -> tuple[date, date] | None:
+        """The days that lie in both of its windows."""
+        if not self.years:
+            return self.days
+        first, last = self.days or (date.min, date.max)
+        return max(first, date(max(self.years[0], 1), 1, 1)), min(last, date(self.years[1], 12, 31))
+
     @classmethod
     def of(cls, years: Span | None, days: Span | None) -> "Era":
         return cls(
@@ -51,7 +58,7 @@ def year_span(text: str) -> tuple[int, int]:
     found = _SPAN.fullmatch(text)
     if not found or "-" in found[1] + found[2] or int(found[1]) >= int(found[2]):
         raise UsageError(
-            f'"{text}" is not a span of years. Write the first and a later last, as 1900-1950.'
+            f'"{text[:60]}" is not a span of years. Write the first and a later last, as 1900-1950.'
         )
     return int(found[1]), int(found[2])
 
@@ -62,5 +69,5 @@ def day_span(text: str) -> tuple[date, date]:
         first, last = map(date.fromisoformat, found.groups() if found else ("", ""))
     except ValueError:
         advice = "Write it as 2020-01-01..2020-06-30."
-        raise UsageError(f'"{text}" is not a span of days. {advice}') from None
+        raise UsageError(f'"{text[:60]}" is not a span of days. {advice}') from None
     return first, last

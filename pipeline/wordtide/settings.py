@@ -1,6 +1,7 @@
 """settings.toml: every key, its default and what it accepts."""
 
 import difflib
+import json
 import re
 import sys
 import tomllib
@@ -14,6 +15,7 @@ from typing import Annotated, Any, get_args
 import msgspec
 
 from wordtide.errors import WordtideError, did_you_mean
+from wordtide.inputs.layout import Layout
 from wordtide.kernels.metrics import METRICS
 from wordtide.measures import MEASURES
 from wordtide.terms.corpora import CORPORA, RELEASES, corpus_named
@@ -21,6 +23,14 @@ from wordtide.terms.wikis import wiki_named
 
 _UNITS = {"mb": 10**6, "gb": 10**9, "tb": 10**12, "mib": 2**20, "gib": 2**30, "tib": 2**40}
 MIN_MEMORY = 500 * 10**6
+# The keys of [vocabularies.NAME], each with an example.
+LIST_OPTIONS = {
+    "columns": '["label"]',
+    "header": "true",
+    "separator": '"semicolon"',
+    "sheet": '"Skills"',
+    "encoding": '"windows-1252"',
+}
 
 
 def _must_be(words: str, tidy: Callable[[Any], Any] = lambda v: v, **limits: Any) -> msgspec.Meta:
@@ -159,9 +169,10 @@ class Settings:
     score: Score = Score()
     resources: Resources = Resources()
     download: Download = Download()
+    vocabularies: tuple[tuple[str, Layout], ...] = ()
 
 
-SECTIONS: dict[str, Any] = {section.name: section.type for section in fields(Settings)}
+SECTIONS: dict[str, Any] = {s.name: s.type for s in fields(Settings) if s.name != "vocabularies"}
 KEYS = {f"{name}.{key.name}": key.type for name in SECTIONS for key in fields(SECTIONS[name])}
 
 
@@ -177,8 +188,9 @@ def checked(value: Any, kind: Any) -> Any:
 
 
 def scoring_settings(settings: Settings) -> dict[str, Any]:
-    """Those that shape a build."""
-    return {k: v for k, v in asdict(settings).items() if k not in ("resources", "download")}
+    """Those that shape a build. A vocabulary does so through its terms."""
+    others = ("resources", "download", "vocabularies")
+    return {k: v for k, v in asdict(settings).items() if k not in others}
 
 
 def read_settings(path: Path) -> Settings:
@@ -193,12 +205,16 @@ def read_settings(path: Path) -> Settings:
 
 
 def parse_settings(document: dict[str, Any]) -> Settings:
-    sections = {}
+    sections: dict[str, Any] = {}
     for name, table in document.items():
         if not isinstance(table, dict):
             raise _unknown(name)
+        if name == "vocabularies":
+            sections[name] = tuple((each, _layout(each, table[each])) for each in table)
+            continue
         if name not in SECTIONS:
-            raise WordtideError(f"there is no section [{name}].{did_you_mean(name, SECTIONS)}")
+            near = did_you_mean(name, [*SECTIONS, "vocabularies"])
+            raise WordtideError(f"there is no section [{name}].{near}")
         values = {key: _parsed(f"{name}.{key}", value) for key, value in table.items()}
         sections[name] = SECTIONS[name](**values)
     settings = Settings(**sections)
@@ -213,7 +229,26 @@ def _parsed(key: str, value: Any) -> Any:
     try:
         return checked(value, KEYS[key])
     except ValueError as expected:
-        raise WordtideError(f"{key} must be {expected}, not {value}.") from None
+        raise WordtideError(f"{key} must be {expected}, not {_as_written(value)}.") from None
+
+
+def _as_written(value: Any) -> str:
+    """Quotes may be all that is wrong with a value, so they are shown."""
+    written = json.dumps(value, ensure_ascii=False, default=str)
+    is_quoted = isinstance(value, str) and re.fullmatch(r"[-\d._]+|true|false", value)
+    return f"the text {written}: leave out the quotes" if is_quoted else written
+
+
+def _layout(name: str, table: Any) -> Layout:
+    try:
+        if not isinstance(table, dict) or table.keys() - LIST_OPTIONS:
+            raise ValueError
+        columns = table.get("columns", [])  # one may stand alone, and a number needs no quotes
+        columns = [str(each) for each in (columns if isinstance(columns, list) else [columns])]
+        return msgspec.convert(table | {"columns": columns or None}, Layout)
+    except (ValueError, WordtideError):
+        examples = ", ".join(f"{key} = {value}" for key, value in LIST_OPTIONS.items())
+        raise WordtideError(f"[vocabularies.{name}] takes only keys like {examples}.") from None
 
 
 def _unknown(key: str) -> WordtideError:

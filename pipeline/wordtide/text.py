@@ -9,10 +9,13 @@ from rich import filesize
 # Control characters, and those that reorder the line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
-# A spreadsheet runs a cell that starts like a formula. A plain signed number is harmless.
+# A spreadsheet runs a cell that starts like a formula. A signed number, such as -5%, is harmless.
 FORMULA = r"^\s*[=+@-]|^[\t\r]"
 _FORMULA = re.compile(FORMULA)
-_NUMBER = re.compile(r"[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(
+    r"-|[+-][$€£]?(?=[.,]?[0-9])[0-9]*([.,'’ \xa0\u202f][0-9]{3})*([.,][0-9]*)?"
+    r"([eE][+-]?[0-9]+)?([ \xa0\u202f]?[%$€£])?"
+)
 
 
 def is_text(text: str) -> bool:
@@ -22,6 +25,11 @@ def is_text(text: str) -> bool:
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shown(text: str) -> str:
+    """For a message: in quotes, short, and with control characters escaped."""
+    return repr(text if len(text) <= 60 else text[:60] + "…")
 
 
 def spreadsheet_safe(text: str) -> str:

@@ -161,6 +161,7 @@ def test_related_imports_no_library_that_a_stored_answer_can_do_without(folder):
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
     assert done.stdout.count("neighbour") == 3 and "duckdb" in loaded
     assert loaded.isdisjoint({"numpy", "polars", "pyarrow", "msgspec"})
+    assert loaded.isdisjoint({"chardet", "clevercsv", "python_calamine", "xlsxwriter"})
 
 
 @pytest.mark.parametrize(

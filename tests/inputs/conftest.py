@@ -1,4 +1,5 @@
 import pytest
+import xlsxwriter
 
 
 @pytest.fixture
@@ -8,6 +9,22 @@ def saved(tmp_path):
     def save(content):
         path = tmp_path / "mine.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    """Writes a sheet of rows for each keyword."""
+
+    def save(**sheets):
+        path = tmp_path / "mine.xlsx"
+        with xlsxwriter.Workbook(path, {"default_date_format": "dd/mm/yyyy"}) as book:
+            for name, rows in sheets.items():
+                sheet = book.add_worksheet(name)
+                for number, row in enumerate(rows):
+                    sheet.write_row(number, 0, row)
         return path
 
     return save

@@ -98,3 +98,22 @@ def test_a_third_word_between_spaces_needs_an_option(saved):
 def test_a_file_that_would_be_misread_is_refused(saved, content, message):
     with pytest.raises(WordtideError, match=message):
         terms(saved(content))
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("first", [("(c)", "(r)"), ("# of votes", "ballots"), ("total", "100")])
+def test_a_pair_is_never_taken_for_a_comment_units_or_a_total(saved, first, separator):
+    rows = [first, ("war", "peace"), ("cat", "dog"), first]
+    lines = [separator.join(row) for row in [("word1", "word2"), *rows]]
+    assert terms(saved("\n".join(["# mine,yours", *lines, "# checked, twice"]))) == rows
+
+
+def test_a_hash_may_head_the_row_numbers_between_tabs(saved):
+    found = read_pairs(saved("#\tword1\tword2\n1\twar\tpeace\n"), Layout())
+    assert found.frame.columns == ["#", "word1", "word2"]
+
+
+def test_a_cell_beside_the_terms_may_hold_a_whole_document(saved):
+    text = "One line, of many.\n" * 20_000 + "End"
+    path = saved(f'word1,word2,text\nwar,peace,"{text}"\ncat,dog,short\n')
+    assert read_pairs(path, Layout()).frame["text"].to_list() == [text, "short"]

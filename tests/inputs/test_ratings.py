@@ -31,6 +31,11 @@ SAVED_AS = {
     "reversed": "sim,word_b,word_a\n2.75,peace,war\n1,NA,null\n3.125,nan,nan\n",
     "ragged": "war\tpeace\t2.75\tsure; quite\nnull\tNA\t1\nnan\tnan\t3.125\t\t\n",
     "parts of speech": "war-n peace-n 2.75\nnull-j NA-n 1\nnan-v nan-n 3.125\n",
+    "mean, then raters": "war,peace,2.75,2,3.5\nnull,NA,1,0,2\nnan,nan,3.125,3,3.25\n",
+    "raters, then mean": "war,peace,2,3.5,2.75\nnull,NA,0,2,1\nnan,nan,3,3.25,3.125\n",
+    "mean, spread, raters": "war peace 2.75 0.8 2 3.5\nnull NA 1 1 0 2 1\nnan nan 3.125 0 3 3.25",
+    "one name for all raters": "WORD1 WORD2 AVG_SCORE STD SCORES..\n"
+    + "war peace 2.75 0.8 2 3.5\nnull NA 1 1 0 2\nnan nan 3.125 0.1 3 3.25\n",
     "joined files": "word1,word2,sim\nwar,peace,2.75\nword1,word2,sim\nnull,NA,1\nnan,nan,3.125",
 }
 
@@ -69,6 +74,7 @@ def test_a_suffix_stays_unless_every_term_has_one(saved):
         ("war,peace\ncat,dog\n", "holds no rated pairs"),
         ("0,war,peace\n1,cat,dog\n", "no column holds the ratings"),
         ("war,peace,1,7\ncat,dog,3,2\n", "columns 3, 4 could each hold the ratings.*--columns"),
+        ("war,peace,1,7,2\ncat,dog,3,2,9\n", "columns 3, 4, 5 could each hold the ratings"),
         ("war,peace,\n" + BODY, "line 1: the row lacks a rating"),
         ("war,peace,#DIV/0!\n" + BODY, "line 1: '#DIV/0!' is not a number"),
         (BODY + "cat,dog,inf\n", "line 4: 'inf' is not a number"),

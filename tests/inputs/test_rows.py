@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 
 from wordtide.errors import UsageError, WordtideError
-from wordtide.inputs import rows, tables
+from wordtide.inputs import files, tables
 from wordtide.inputs.layout import Layout
 from wordtide.inputs.pairs import read_pairs
 from wordtide.inputs.ratings import read_ratings
@@ -13,25 +13,18 @@ from wordtide.inputs.vocabulary import read_vocabulary
 from wordtide.terms.words import Language
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
-def test_another_encoding_is_refused_with_the_way_out(saved, encoding):
-    with pytest.raises(WordtideError, match=r"mine.csv, line \d: .*Save it as UTF-8"):
-        rows.read_lines(saved("war\ncafé\n".encode(encoding)))
-
-
 def test_a_missing_file_or_a_folder_is_named(tmp_path):
     for path in (tmp_path / "absent.csv", tmp_path):
         with pytest.raises(WordtideError, match=f"{path.name} cannot be read"):
-            rows.read_lines(path)
+            read_pairs(path, Layout())
 
 
 @pytest.mark.parametrize(
     ("module", "limit", "reached"),
     [
-        (rows, "MAX_FILE_BYTES", 23),
-        (rows, "MAX_LINES", 2),
-        (rows, "MAX_LINE_LENGTH", 11),
-        (rows, "MAX_COLUMNS", 3),
+        (files, "MAX_FILE_BYTES", 23),
+        (tables, "MAX_LINES", 2),
+        (tables, "MAX_COLUMNS", 3),
         (tables, "MAX_CELLS", 6),
     ],
 )
@@ -44,7 +37,9 @@ def test_a_file_may_reach_a_limit_but_not_pass_it(saved, monkeypatch, module, li
         read_pairs(path, layout)
 
 
-@pytest.mark.parametrize("options", [{"separator": "tabs"}, {"separator": ""}, {"decimal": ";"}])
+@pytest.mark.parametrize(
+    "options", [{"separator": "tabs"}, {"separator": ""}, {"decimal": ";"}, {"dated": "mid"}]
+)
 def test_a_wrong_option_is_wrong_usage(options):
     with pytest.raises(UsageError, match="takes"):
         Layout(**options)
@@ -57,7 +52,7 @@ def outcomes(path, layout):
         read_pairs,
         read_ratings,
         read_series,
-        lambda path, _: read_vocabulary(path, Language()),
+        lambda path, layout: read_vocabulary(path, Language(), layout),
     ):
         with suppress(WordtideError):
             read(path, layout)
@@ -69,11 +64,12 @@ def jumble(seed):
     pick = random.Random(seed).choice
     cells = ["", "", "war", "a b", "word", "word1", "word2", "title", "senses", "year", "Total"]
     cells += ["0", "1", "2", "1900", "2,5", "01/02/2024", "NA", "#", "#x", '"', '"q"', "(x)", "²"]
+    cells += ["1901", "1902", "month", "2024-01", "-999", "# a", "a: b"]
     marks = pick([",", ";", "\t", " ", ",;\t "])
     lines = [
         pick(marks).join(pick(cells) for _ in range(pick(range(5)))) for _ in range(pick(range(6)))
     ]
-    columns = pick([None, None, None, ("1", "2"), ("word1", "word2", "3")])
+    columns = pick([None, None, None, ("1", "2"), ("word1", "word2", "3"), ("2",)])
     return "\n".join(lines), Layout(header=pick([None, None, True, False]), columns=columns)
 
 

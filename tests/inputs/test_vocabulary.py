@@ -5,12 +5,13 @@ import pytest
 
 from tests.shared import ROOT
 from wordtide.errors import WordtideError
+from wordtide.inputs.layout import Layout
 from wordtide.inputs.vocabulary import Term, read_vocabulary
 from wordtide.terms.words import Language
 
 
-def typed(path):
-    return [term.typed for term in read_vocabulary(path, Language())]
+def typed(path, **options):
+    return [term.typed for term in read_vocabulary(path, Language(), Layout(**options))]
 
 
 @pytest.mark.parametrize(
@@ -54,6 +55,10 @@ def test_each_line_is_one_term_whatever_it_holds(saved, lines):
         "article,topic\nwar,x\nhard drive,y\nnull,z\n",
         "group,word\nx,war\ny,hard drive\nz,null\n",
         "Report\nBy,me\n#,TERM,notes\n1,war,a\n2,hard drive\n3,null,b,c\n",
+        "war\t1.5\t[1, 2]\nhard drive\t0.5\t[0, 1]\nnull\t1\t[1, 1]\n",
+        'word,notes\nwar,"a\tb"\nhard drive,c\td\nnull,\n',
+        "Code\tTitle\tDescription\n1-1\twar\tA, b\n1-2\thard drive\tC\n1-3\tnull\tD\n",
+        "Mine\n#\tword\tnotes\n1\twar\tx\n2\thard drive\ty\n3\tnull\tz\n",
         "word\tnotes\nwar\tsure\nhard drive\nnull\todd\n",
     ],
 )
@@ -100,21 +105,52 @@ def test_a_number_can_have_a_title(saved):
     [
         ("# nothing yet\n", "holds no terms"),
         ("word,count\n,3\n", "holds no terms"),
-        ("war,peace,love\n", "line 1: more than one column.*one term on each line"),
-        ("term\tAcademic year\nwar\tWar\n", "line 1: this could be a header"),
-        ("12\twar\n7\tpeace\n", "line 1: the numbers could be terms or counts"),
         ("word count\nwar 12\nhard drive 7\n", "line 1: .*tab or comma"),
         ("word,count\nWashington, D.C.,3\n", "line 2: .*quotes around"),
         ("war\tWar\n\tPeace\n", "line 2: there is a title but no term"),
         ("war\n" + "x" * 301, "line 2: .*limit of 300"),
     ],
 )
-def test_a_doubtful_list_is_refused_with_the_edit_to_make(saved, content, message):
-    with pytest.raises(WordtideError, match=message) as refusal:
+def test_a_faulty_list_is_refused_with_the_edit_to_make(saved, content, message):
+    with pytest.raises(WordtideError, match=message):
         read_vocabulary(saved(content), Language())
-    assert "--" not in str(refusal.value).partition("mine.csv")[2]
 
 
-def test_reading_a_vocabulary_loads_no_array_library():
-    code = "import sys, wordtide.inputs.vocabulary; print({'numpy', 'polars'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"
+SKILLS = (
+    'uri,level,label,synonyms\nu:a,low,war,"a fight\nthe strife\nbig row"\nu:b,top,peace,calm\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("content", "given", "asked", "settled"),
+    [
+        (SKILLS, {}, "'label'.*--columns", {"columns": ("label",)}),
+        (SKILLS, {"columns": ("3",)}, "--header", {"header": True}),
+        ("war,x\npeace,y\n", {"columns": ("1",)}, "--no-header", {"header": False}),
+        ("Skill,Field,Uses\nwar,x,3\npeace,y,4\n", {}, "'Field'.*--columns", {"columns": ("1",)}),
+        ("term\tAcademic year\nwar\tWar\npeace\n", {}, "--header", {"header": True}),
+        ("12\twar\n7\tpeace\n", {}, "columns 1, 2.*--columns", {"columns": ("2",)}),
+    ],
+)
+def test_a_doubtful_list_names_the_option_that_settles_it(saved, content, given, asked, settled):
+    with pytest.raises(WordtideError, match=asked):
+        typed(saved(content), **given)
+    assert typed(saved(content), **given, **settled) == ["war", "peace"]
+
+
+def test_any_column_can_be_chosen_with_its_titles(saved):
+    path = saved("Code,Title,Example\n1,Farmers,harvest\n2,Landlords,rent\n")
+    assert typed(path) == ["Farmers", "Landlords"]
+    chosen = read_vocabulary(path, Language(), Layout(columns=("example", "title")))
+    assert chosen == [Term("harvest", "Farmers", "harvest"), Term("rent", "Landlords", "rent")]
+
+
+def test_reading_a_plain_list_loads_no_array_or_table_library(saved):
+    path = saved("war\nWashington, D.C.\nmercury\tMercury (element)\n")
+    code = f"""
+import pathlib, sys
+from wordtide.inputs.vocabulary import Language, read_vocabulary
+print(len(read_vocabulary(pathlib.Path({str(path)!r}), Language())))
+print({{'numpy', 'polars', 'pyarrow', 'clevercsv', 'python_calamine'}} & set(sys.modules))"""
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT)
+    assert output.split() == [b"3", b"set()"]

@@ -66,6 +66,8 @@ def test_a_series_of_years_finds_the_word_that_it_was_made_from(world_root, tmp_
     lines = [f"{year},{3 * counts.get(year, 0) - 5000}" for year in range(1920, 2010, 2)]
     (file := tmp_path / "own.csv").write_text("\n".join(["year,value", *reversed(lines)]))
     best, *others = ask(world_root, "related", "--series", file, "-k", 3)
+    spans = {name: best.pop(name) for name in ("span", "first", "last", "source", "left_out")}
+    assert list(spans.values()) == ["year", "1920-01-01", "1998-12-31", "books", 5]
     assert best == approx(
         {"rank": 1, "neighbour": "cloud", "score": 10, "pearson": 1, "points": 40}, abs=1e-3
     )

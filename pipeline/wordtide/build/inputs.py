@@ -42,7 +42,7 @@ def sound_manifest(warehouse: Warehouse, is_thorough: bool) -> Manifest:
 
 def read_inputs(warehouse: Warehouse, manifest: Manifest) -> Inputs:
     language = language_of(warehouse.settings.sources, manifest)
-    vocabularies = read_vocabularies(warehouse.vocabularies, language)
+    vocabularies = read_vocabularies(warehouse.vocabularies, language, warehouse.settings)
     return Inputs(manifest, warehouse.settings, language, vocabularies)
 
 

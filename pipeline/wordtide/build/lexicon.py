@@ -1,39 +1,72 @@
 """The lexicon's terms: the commonest words, then those that only the vocabularies name."""
 
+import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from wordtide.errors import WordtideError
-from wordtide.inputs.vocabulary import Term, read_vocabulary
+from wordtide.inputs.files import PACKED
+from wordtide.inputs.layout import Layout
+from wordtide.inputs.tables import Table
+from wordtide.inputs.vocabulary import Term, read_list
+from wordtide.settings import LIST_OPTIONS, Settings
 from wordtide.sources.mediawiki.titles import is_plain
 from wordtide.sources.source import Inputs, Source
-from wordtide.terms.words import Language
+from wordtide.terms.words import Language, checked_term
 from wordtide.text import is_text
 from wordtide.warehouse.derived import Derived
 
 TOP = "top"
-_SUFFIXES = (".txt", ".csv", ".tsv")
+# What editors, desktops and people leave beside their lists.
+_STRAY = re.compile(
+    r"(\.|~\$|#).*|.*(~|\.(bak|old|orig|tmp|swp|md|rst|ini|db))|(readme|licen[cs]e)", re.IGNORECASE
+)
+_TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
 
 
 def typed_term(typed: str, language: Language) -> Term:
-    return Term(language.word_of(typed), None, typed)
+    return Term(language.word_of(checked_term(typed)), None, typed)
 
 
 def vocabulary_files(folder: Path) -> dict[str, Path]:
+    """By name. A text file stands for the workbook, or other file, that it was saved from."""
+    paths = [p for p in sorted(folder.glob("*")) if not (p.is_dir() or _STRAY.fullmatch(p.name))]
+    texts = [path for path in paths if path.suffix.lower() in _TEXT_SUFFIXES]
     files: dict[str, Path] = {}
-    for path in sorted(folder.glob("*")):
-        if path.suffix.lower() in _SUFFIXES and not path.name.startswith((".", "~$")):
-            if path.stem == TOP or path.stem in files:
-                raise WordtideError(f"{path}: the name {path.stem} is taken. Rename the file.")
-            if not is_text(path.stem):
-                raise WordtideError(f"{path}: its name is not UTF-8 text. Rename the file.")
-            files[path.stem] = path
-    return files
+    for path in dict.fromkeys(texts + paths):
+        name = Path(path.stem).stem if path.suffix.lower() in PACKED else path.stem
+        if files.get(name) in texts and path not in texts:
+            continue
+        if name == TOP or name in files:
+            raise WordtideError(f"{path}: the name {name} is taken. Rename the file.")
+        if not is_text(name):
+            raise WordtideError(f"{path}: its name is not UTF-8 text. Rename the file.")
+        files[name] = path
+    return dict(sorted(files.items(), key=lambda item: item[1]))
 
 
-def read_vocabularies(folder: Path, language: Language) -> dict[str, list[Term]]:
-    files = vocabulary_files(folder)
-    return {name: read_vocabulary(path, language) for name, path in files.items()}
+def read_named(
+    name: str, path: Path, language: Language, settings: Settings
+) -> tuple[list[Term], Table]:
+    """A vocabulary's options are in the settings, where every `score` finds them."""
+    try:
+        return read_list(path, language, dict(settings.vocabularies).get(name, Layout()))
+    except WordtideError as error:
+        if not (option := re.search(rf" --({'|'.join(LIST_OPTIONS)})", str(error))):
+            raise
+        where = f"under [vocabularies.{json.dumps(name, ensure_ascii=False)}] in settings.toml"
+        example = f"{option[1]} = {LIST_OPTIONS[option[1]]}"
+        raise WordtideError(f"{error}\nFor a vocabulary, put it {where}, as {example}.") from None
+
+
+def read_vocabularies(
+    folder: Path, language: Language, settings: Settings
+) -> dict[str, list[Term]]:
+    return {
+        name: [term for term in read_named(name, path, language, settings)[0] if term.word]
+        for name, path in vocabulary_files(folder).items()
+    }
 
 
 def merged_terms(vocabularies: Mapping[str, list[Term]], language: Language) -> dict[str, Term]:

@@ -1,15 +1,25 @@
 """Commands that answer from the published build."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from wordtide.cli import options
-from wordtide.cli.options import DEFAULT_WAREHOUSE, Format, era_of, layout_of
+from wordtide.cli.options import DEFAULT_WAREHOUSE, Format, Layout, era_of, reads_files
 from wordtide.cli.output import print_answer, print_frame, print_rows
 from wordtide.errors import UsageError
+from wordtide.terms.words import checked_term
+from wordtide.text import counted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from wordtide.api import Wordtide
+    from wordtide.queries.term_lists import TermList
 
 
 def sql(
@@ -37,6 +47,7 @@ def sql(
         print_rows(columns, (row for rows in (first, rest) for row in rows), format)
 
 
+@reads_files(has_series=True)
 def related(
     word: Annotated[str | None, typer.Argument(help="A word, phrase or article title.")] = None,
     k: options.KOption = 10,
@@ -54,13 +65,11 @@ def related(
         Path | None,
         typer.Option(metavar="FILE", help="Instead of a word: years or dates, with values."),
     ] = None,
-    separator: options.SeparatorOption = None,
-    header: options.HeaderOption = None,
-    columns: options.ColumnsOption = None,
-    day_first: Annotated[
-        bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2020.")
+    layout: Layout = Layout(),
+    other_layout: Layout = Layout(),
+    source: Annotated[
+        str | None, typer.Option(help="With --series: compare it with the books, or the views.")
     ] = None,
-    decimal: Annotated[str | None, typer.Option(help="The decimal mark: point or comma.")] = None,
     format: options.FormatOption = Format.table,
     warehouse: options.WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
@@ -70,13 +79,16 @@ def related(
     Example:
       wordtide related gold
       wordtide related gold --years 1850-1900 --measure twsr_books
+      wordtide related --series unemployment.csv --entity France
     """
     if word is not None and series is None:
         from wordtide.queries import related as query
         from wordtide.queries.published import Published
 
-        choices = inflections, one_per_stem, among, era_of(years, days)
-        found = query.related(Published(warehouse), word, k, measure, *choices)
+        if source or other_layout != Layout():
+            raise UsageError("--source and the --other- options go with --series.")
+        choices = inflections, one_per_stem, _among(among, layout), era_of(years, days)
+        found = query.related(Published(warehouse), checked_term(word), k, measure, *choices)
         return print_answer(found, format)
     if series is None or word is not None:
         raise UsageError("Give either a word or --series FILE.")
@@ -85,10 +97,39 @@ def related(
 
     from wordtide.api import Wordtide
 
-    layout, era = layout_of(separator, header, columns, day_first, decimal), era_of(years, days)
-    print_frame(
-        Wordtide(warehouse).following(series, k, among=among, layout=layout, **vars(era)), format
+    files: dict[str, Any] = {"layout": layout, "other_layout": other_layout}
+    frame = Wordtide(warehouse).following(
+        series, k, among=among, source=source, **files, **vars(era_of(years, days))
     )
+    if format != Format.table:
+        return print_frame(frame, format)
+    print_frame(frame.drop("left_out", "span", "first", "last", "source"), format)
+    for row in frame.head(1).iter_rows(named=True):
+        spans = f"{counted(row['points'], row['span'])}, {row['first']} to {row['last']}"
+        others = f" Left out {row['left_out']:,} that the {row['source']} do not cover"
+        others += " or the window excludes."
+        print(f"\nCompared with the {row['source']} over {spans}.{others * bool(row['left_out'])}")
+
+
+def _among(among: str | None, layout: Layout) -> "TermList | None":
+    if among is None:
+        if layout != Layout():
+            raise UsageError("The options for reading a file go with --among or --series.")
+        return None
+    from wordtide.queries.term_lists import ListFile
+
+    return ListFile(among, layout)
+
+
+def _deliverer(
+    output: Path | None, inputs: list[str | Path], tide: "Wordtide", format: Format
+) -> Callable[["pl.DataFrame"], None]:
+    """What prints the rows, or saves them. A name that cannot be written is refused at once."""
+    if output is None:
+        return partial(print_frame, format=format)
+    from wordtide.outputs.tables import checked_output, save_frame
+
+    return partial(save_frame, target=checked_output(output, inputs, tide.build.warehouse))
 
 
 def pair(
@@ -120,17 +161,17 @@ def pair(
         draw_pair(explanation, plot)
 
 
+@reads_files()
 def pairs(
-    file: Annotated[Path, typer.Argument(help="A CSV or text file with two terms on each row.")],
+    file: Annotated[Path, typer.Argument(help="A table with two terms on each row, or -.")],
     measure: Annotated[
         list[str] | None,
         typer.Option("--measure", "-m", help="Add only this measure, and reason. May be repeated."),
     ] = None,
     years: options.YearsOption = None,
     days: options.DaysOption = None,
-    separator: options.SeparatorOption = None,
-    header: options.HeaderOption = None,
-    columns: options.ColumnsOption = None,
+    layout: Layout = Layout(),
+    output: options.OutputOption = None,
     format: options.FormatOption = Format.table,
     warehouse: options.WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
@@ -139,26 +180,33 @@ def pairs(
     \b
     Example:
       wordtide pairs pairs.csv --format csv > scored.csv
+      wordtide pairs pairs.xlsx --output scored.xlsx
     """
     from wordtide.api import Wordtide
 
-    layout, era = layout_of(separator, header, columns), era_of(years, days)
-    tide = Wordtide(warehouse)
-    if format == Format.table and not measure:  # a terminal has no room for every column
+    era, tide = era_of(years, days), Wordtide(warehouse)
+    deliver = _deliverer(output, [file], tide, format)
+    if format == Format.table and not (
+        measure or output
+    ):  # a terminal has no room for every column
         measure = [tide.build.measure_named(None)]
     frame = tide.pairs(file, measures=measure, layout=layout, **vars(era))
-    print_frame(frame, format)
+    deliver(frame)
     name = tide.build.measure_named(measure[0] if measure else None)
     added = next(c for c in reversed(frame.columns) if c.replace("_wordtide", "") == name)
     if missing := frame[added].null_count():
         print(f"{missing:,} of {len(frame):,} pairs have no {name}; see reason.", file=sys.stderr)
 
 
+@reads_files()
 def match(
     terms: Annotated[str, typer.Argument(metavar="LIST", help="A file, or a vocabulary's name.")],
     others: Annotated[str, typer.Argument(metavar="LIST", help="The list to match it against.")],
     k: Annotated[int, typer.Option("--k", "-k", min=1, help="Matches for each term.")] = 3,
     measure: options.MeasureOption = None,
+    layout: Layout = Layout(),
+    other_layout: Layout = Layout(),
+    output: options.OutputOption = None,
     format: options.FormatOption = Format.table,
     warehouse: options.WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
@@ -167,18 +215,22 @@ def match(
     \b
     Example:
       wordtide match offer.txt applicant.txt
+      wordtide match jobs.csv skills.xlsx --columns Job --other-columns label -o matches.xlsx
     """
     from wordtide.api import Wordtide
 
-    frame = Wordtide(warehouse).match(terms, others, k, measure)
-    if format != Format.table:
-        return print_frame(frame, format)
-    print_frame(frame.drop("list_score"), format)
-    if matched := (frame["rank"] == 1).sum():
-        share = f"{matched:,} of {frame['term'].n_unique():,} terms"
+    tide = Wordtide(warehouse)
+    deliver = _deliverer(output, [terms, others], tide, format)
+    frame = tide.match(terms, others, k, measure, layout=layout, other_layout=other_layout)
+    if format != Format.table or output:
+        return deliver(frame)
+    deliver(frame.drop("list_score"))
+    if matched := frame.filter(rank=1)["term"].n_unique():
+        share = f"{matched:,} of {frame['term'].drop_nulls().n_unique():,} terms"
         print(f"\nList score: {frame['list_score'][0]:.4f}, the mean best match of {share}.")
 
 
+@reads_files()
 def drift(
     word: Annotated[str, typer.Argument(help="A word, phrase or article title.")],
     before: Annotated[str, typer.Argument(help="Years as 1900-1950, or days as FIRST..LAST.")],
@@ -186,6 +238,7 @@ def drift(
     k: Annotated[int, typer.Option("--k", "-k", min=1, help="Neighbours in each era.")] = 10,
     measure: options.MeasureOption = None,
     among: options.AmongOption = None,
+    layout: Layout = Layout(),
     format: options.FormatOption = Format.table,
     warehouse: options.WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
@@ -197,4 +250,5 @@ def drift(
     """
     from wordtide.api import Wordtide
 
-    print_frame(Wordtide(warehouse).drift(word, before, after, k, measure, among=among), format)
+    listed = _among(among, layout)
+    print_frame(Wordtide(warehouse).drift(word, before, after, k, measure, among=listed), format)

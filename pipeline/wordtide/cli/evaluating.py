@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wordtide.cli import options
-from wordtide.cli.options import DEFAULT_WAREHOUSE, Format, era_of, layout_of
+from wordtide.cli.options import DEFAULT_WAREHOUSE, Format, Layout, era_of, reads_files
 from wordtide.cli.output import print_rows
 from wordtide.errors import UsageError
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wordtide.evaluation.sweep import Choices
 
 
+@reads_files()
 def evaluate(
     files: Annotated[list[Path], typer.Argument(help="Files of two terms and a rating per row.")],
     measure: Annotated[
@@ -58,9 +59,7 @@ def evaluate(
     years: options.YearsOption = None,
     days: options.DaysOption = None,
     plot: options.PlotOption = None,
-    separator: options.SeparatorOption = None,
-    header: options.HeaderOption = None,
-    columns: options.ColumnsOption = None,
+    layout: Layout = Layout(),
     format: options.FormatOption = Format.table,
     warehouse: options.WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
@@ -83,7 +82,6 @@ def evaluate(
         from wordtide.outputs import figures
 
         figures.check_plot(plot)
-    layout = layout_of(separator, header, columns)
     if scores:
         benchmarks = stage.read_benchmarks(files, layout, scores)
     else:

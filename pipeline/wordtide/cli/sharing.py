@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 
 from wordtide.cli import options
-from wordtide.cli.options import DEFAULT_WAREHOUSE, layout_of
+from wordtide.cli.options import DEFAULT_WAREHOUSE, Layout, reads_files
 from wordtide.errors import UsageError
 from wordtide.outputs.report import DEFAULT_TERMS, MOST_TERMS
 from wordtide.system.progress import Progress
+from wordtide.terms.words import checked_term
 
 
+@reads_files()
 def report(
     file: Annotated[Path, typer.Argument(help="The page to write.")] = Path("report.html"),
     vocabulary: Annotated[
@@ -26,9 +28,7 @@ def report(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Show agreement with these ratings. May be repeated."),
     ] = None,
-    separator: options.SeparatorOption = None,
-    header: options.HeaderOption = None,
-    columns: options.ColumnsOption = None,
+    layout: Layout = Layout(),
     warehouse: options.WarehouseOption = DEFAULT_WAREHOUSE,
 ) -> None:
     """Write one HTML page for the build: neighbours, series, coverage and accuracy.
@@ -42,9 +42,9 @@ def report(
     from wordtide.outputs.report.terms import Choice
     from wordtide.queries.published import Published
 
-    if not ratings and (separator or columns or header is not None):
-        raise UsageError("--separator, --header and --columns go with --ratings.")
-    choice, layout = Choice(vocabulary, word, max_terms), layout_of(separator, header, columns)
+    if not ratings and layout != Layout():
+        raise UsageError("The options for reading a file go with --ratings.")
+    choice = Choice(vocabulary, word and checked_term(word), max_terms)
     for line in write_report(Published(warehouse), file, choice, ratings or (), layout):
         Progress().say(line)
 

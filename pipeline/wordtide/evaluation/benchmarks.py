@@ -1,14 +1,14 @@
 """How well the measures agree with people's ratings. Each function gives rows for one file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from wordtide.era import Era
-from wordtide.errors import UsageError, WordtideError
+from wordtide.errors import WordtideError
 from wordtide.evaluation import agreement
 from wordtide.inputs.layout import Layout
 from wordtide.inputs.ratings import read_ratings
@@ -56,16 +56,9 @@ def score_benchmarks(
 
 def read_benchmarks(paths: Sequence[Path], layout: Layout, column: str) -> list[Benchmark]:
     """Files that hold another system's scores in `column`, beside the ratings."""
-    of_scores = replace(layout, columns=(*(layout.columns or ("1", "2"))[:2], column))
-    benchmarks = []
-    for name, path in zip(benchmark_names(paths), paths, strict=True):
-        rated, scored = read_ratings(path, layout), read_ratings(path, of_scores)
-        if not layout.columns and (
-            rated.equals(scored) or rated["word_a"].ne(scored["word_a"]).any()
-        ):
-            raise UsageError(f"Name the terms and the rating of {path}, as --columns a,b,human.")
-        benchmarks.append(Benchmark(name, rated.with_columns(given=scored["rating"]), ["given"]))
-    return benchmarks
+    files = (read_ratings(path, layout, scores=column) for path in paths)
+    named = zip(benchmark_names(paths), files, strict=True)
+    return [Benchmark(name, file, ["given"]) for name, file in named]
 
 
 def agreement_rows(benchmark: Benchmark) -> Iterator[Row]:

@@ -1,106 +1,97 @@
-"""Telling a table's rows from the title, header, units and totals around them."""
+"""Telling a table's rows from the comments, title, header, units and totals around them."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import takewhile
+from statistics import median_high, median_low
 
-from wordtide.inputs.layout import SAMPLE_ROWS, Kind, Layout
+from wordtide.inputs.layout import Layout
 from wordtide.inputs.numbers import is_index, is_missing, is_number, is_numeric
-from wordtide.inputs.rows import Row, name_of, split_rows
+from wordtide.inputs.rows import Row, name_of
 
-TOTAL_LABELS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
+# The separator, the header and each column's kind are judged from this many rows.
+SAMPLE_ROWS = 300
+TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
+REMARK = re.compile(r"\s*#( |#|$)")
 # A number gone wrong: 3-, about 2.5, inf, #DIV/0!. Such a row is reported, not taken for a header.
 _FAULTY_NUMBER = re.compile(r"\W*\d|.*\d[.,]\d|[-+]?inf(inity)?$|#.*[!?]$", re.IGNORECASE)
+_UNIT = re.compile(r"\(\D*\)|\[\D*\]|\W+")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What tells one kind of file's rows from the lines around them."""
+
+    holds: str  # for messages: "pairs"
+    needs: tuple[str, ...]  # what --columns names, in order
+    is_data: Callable[[list[str]], bool]
+    is_header: Callable[[Row, list[Row]], bool]  # by its names alone, given the rows above it
+    # Asked of a row that starts with #, as a failed formula also does.
+    is_comment: Callable[[Row], bool] = lambda row: not row.cells[0].endswith(("!", "?", "N/A"))
+    marks: Callable[[list[str]], str] = lambda lines: "\t;,| "  # that may separate these lines
 
 
 def find_body(rows: list[Row], layout: Layout, kind: Kind) -> tuple[list[str] | None, list[Row]]:
     """The header, if there is one, and the rows of data."""
-    rows = [
-        row
-        for row in rows
-        if not (row.cells[0].startswith("#") and _is_remark(row.cells, layout, kind))
-    ]
-    if rows and _is_total(rows[-1], kind):
+    remarks = list(takewhile(lambda row: REMARK.match(row.text or row.cells[0]), rows))
+    rows = [r for r in rows[len(remarks) :] if r.cells[0][:1] != "#" or not _is_comment(r, kind)]
+    while len(rows) > 1 and _is_footer(rows[-1], rows[-2], kind):
         rows.pop()
     top = rows[:SAMPLE_ROWS]
-    at = _header_position(top, layout, kind) if top else None
-    if at is None:
-        return None, rows[_title_rows(top, kind) :]
-    header = rows[at].cells
-    # Files joined end to end repeat their header.
-    body = [row for row in rows[at + 1 :] if row.cells != header]
-    return header, body[1:] if body and _is_units(body[0]) else body
+    if not top or layout.header is False or (at := _header_position(top, layout, kind)) is None:
+        # numpy and gensim put the names in a comment.
+        names = [name for r in remarks[-1:] for cell in r.cells if (name := cell.lstrip("# "))]
+        fits = top and len(names) == len(top[0].cells) > 1 and len(kind.needs) > 1
+        is_named = fits and layout.header is not False and kind.is_header(Row(0, names), [])
+        return names if is_named else None, rows[_title_rows(top, kind) :]
+    header, body = rows[at].cells, rows[at + 1 :]
+    if len(rows) == 1 == len(rows[0].filled):  # the list whose one term is "word"
+        return None, rows
+    if len(header) > 1:  # files joined end to end repeat their header
+        body = [row for row in body if row.cells != header]
+    return header, body[1:] if body and _is_units(body[0], kind) else body
 
 
 def _header_position(top: list[Row], layout: Layout, kind: Kind) -> int | None:
-    if layout.header is False:
-        return None
-    for at, row in enumerate(top):
-        if _is_known_header(row.cells, layout, kind) and not _continues_data(top, at, kind):
-            return at
-    at = _first_full(top)
-    if layout.header:
-        return at
-    if not kind.is_all_text:
-        first = next((n for n, row in enumerate(top) if kind.is_data(row.cells)), 0)
-        at = max(at, first - (2 if _is_units(top[first - 1]) else 1))
-    elif not all(top[at].cells[1:2]) and heads_numbers(top[at + 1 :]):
-        at += 1  # below a row of group names
-    if (
-        kind.is_all_text
-        and layout.columns
-        and not any(kind.is_data(r.cells) for r in top[at + 1 :])
-    ):
-        return None  # the numbers below are terms, as in war,1918
-    return at if heads_numbers(top[at:]) else None
-
-
-def _is_known_header(cells: list[str], layout: Layout, kind: Kind) -> bool:
+    """The last row above the data that has known names, or else names above numbers."""
     asked = {name_of(name) for name in layout.columns or () if not name.strip().isdecimal()}
-    return kind.is_header(cells) or (bool(asked) and asked <= set(map(name_of, cells)))
+    known = [
+        at
+        for at, row in enumerate(top)
+        if (kind.is_header(row, top[:at]) and not _continues_data(top, at, kind))
+        or (asked and asked <= set(map(name_of, row.cells)))
+    ]
+    is_wide = median_high(len(row.filled) for row in top) > 1
+    full = [at for at, row in enumerate(top) if len(row.filled) > is_wide]
+    data = (at for at in full if kind.is_data(top[at].cells) and all(top[at].cells[1:2]))
+    first = next((at for at in data if at >= min(known, default=0)), max(known, default=0))
+    if layout.columns and not known and not any(kind.is_data(row.cells) for row in top[1:]):
+        first = -1  # the numbers below are terms, as in war,1918
+    found = known or [at for at in range(min(first, 30) + 1) if _heads_numbers(top[at:], kind)]
+    return max((at for at in found if at <= first), default=full[0] if layout.header else None)
 
 
 def _continues_data(top: list[Row], at: int, kind: Kind) -> bool:
     """Whether a row is just one more after a row of data, as `w1,w2` is after `w0,w1`."""
     above, row = top[at - 1], top[at]
-    is_alike = above.line == row.line - 1 and len(above.filled) == len(row.filled)
+    is_alike = above.line == row.line - 1 and len(set(above.filled)) == len(row.filled)
     return is_alike and kind.is_data(above.cells) and kind.is_data(row.cells)
 
 
-def heads_numbers(rows: Sequence[Row]) -> bool:
-    """Whether the first row has names where the rows below have numbers."""
-    if len(rows) < 2:
+def _heads_numbers(rows: list[Row], kind: Kind) -> bool:
+    names, below = rows[0].cells, [row.cells for row in rows[1:] if not _is_units(row, kind)]
+    if len(names) < 2 or _is_units(rows[0], kind) or not below:
         return False
-    names, below = rows[0].cells, rows[1:SAMPLE_ROWS]
-    if not names[0] and is_index([row.cells[0] for row in below]):
+    if not names[0] and is_index([cells[0] for cells in below]):
         return True  # pandas leaves its index unnamed
-    return not any(map(is_number, names)) and any(
-        is_numeric([row.cells[n] for row in below if n < len(row.cells) and not _is_units(row)])
+    # In a list, where few rows may have a second cell, that cell can be a title such as 1984.
+    is_sparse = not kind.needs[1:] and not median_low(any(map(is_number, c)) for c in below)
+    return not (is_sparse or any(map(is_number, names))) and any(
+        is_numeric([cells[n] for cells in below if n < len(cells)])
         for n, name in enumerate(names)
-        if not is_missing(name) and not _FAULTY_NUMBER.match(name)
+        if not is_missing(name) and not _FAULTY_NUMBER.match(name[:100])
     )
-
-
-def commented_header(
-    path: Path, lines: list[str], first: Row, separator: str, kind: Kind
-) -> list[str] | None:
-    """Names in a comment just above the data, as numpy writes them."""
-    above = lines[first.line - 2] if first.line > 1 else ""
-    if above.startswith("#") and '"' not in above:
-        for row in split_rows(path, [above.lstrip("# ")], separator):
-            if len(row.cells) == len(first.cells) and kind.is_header(row.cells):
-                return row.cells
-    return None
-
-
-def with_row_names(header: list[str], rows: Sequence[Row]) -> list[str]:
-    """R leaves the column of row numbers out of the header."""
-    is_short = len(rows[0].cells) == len(header) + 1
-    return ["", *header] if is_short and is_index([row.cells[0] for row in rows]) else header
-
-
-def _first_full(top: list[Row]) -> int:
-    return next((at for at, row in enumerate(top) if len(row.filled) > 1), 0)
 
 
 def _title_rows(top: list[Row], kind: Kind) -> int:
@@ -114,23 +105,21 @@ def _title_rows(top: list[Row], kind: Kind) -> int:
     return 0
 
 
-def _is_remark(cells: list[str], layout: Layout, kind: Kind) -> bool:
-    """For a row that starts with # and no space: # may also head an index, or start a hashtag."""
-    if cells[0] == "#" or _is_known_header(cells, layout, kind):
-        return False
-    is_failed_formula = cells[0].endswith(("!", "?", "N/A"))
-    return not (is_failed_formula or (kind.is_all_text and kind.is_data(cells)))
+def _is_comment(row: Row, kind: Kind) -> bool:
+    """# may also head a column of row numbers."""
+    is_names = (row.cells[0] == "#" and len(row.filled) > 2) or kind.is_header(row, [])
+    return kind.is_comment(row) and (bool(REMARK.match(row.text)) or not is_names)
 
 
-def _is_units(row: Row) -> bool:
-    unit = r"\(\D*\)|\[\D*\]" if all(row.cells) else r"\(\D*\)|\[\D*\]|\W+"
-    return all(re.fullmatch(unit, cell) for cell in row.filled)
+def _is_units(row: Row, kind: Kind) -> bool:
+    return all(map(_UNIT.fullmatch, row.filled)) and not kind.is_data(row.cells)
 
 
-def _is_total(row: Row, kind: Kind) -> bool:
-    label, *sums = row.filled
-    is_summed = bool(sums) and all(map(is_number, sums))
+def _is_footer(row: Row, above: Row, kind: Kind) -> bool:
+    """A total, or a sentence such as "Source: the census"."""
+    label, *others = row.filled
+    is_total = name_of(label) in TOTALS and any(map(is_number, others))
+    is_sentence = not others and (": " in label or (" " in label and row.line > above.line + 1))
     # Among pairs, "total,100" could be one.
-    return (
-        name_of(label) in TOTAL_LABELS and is_summed and not (kind.is_all_text and all(row.cells))
-    )
+    is_pair = all(row.cells) and kind.is_data(["word"] * len(row.cells))
+    return (is_total or is_sentence) and not is_pair and not kind.is_data(row.cells)

@@ -7,31 +7,22 @@ from pathlib import Path
 
 import polars as pl
 
-from wordtide.inputs.layout import Kind, Layout
+from wordtide.inputs.headers import REMARK, Kind
+from wordtide.inputs.layout import Layout
 from wordtide.inputs.numbers import is_numeric, is_text
-from wordtide.inputs.rows import check_term, fault, name_of, shown
-from wordtide.inputs.tables import INDEX_NAMES, REMARK_NAMES, Table, chosen_columns, read_table
+from wordtide.inputs.rows import Row, fault, name_of
+from wordtide.inputs.splitting import without_quoted
+from wordtide.inputs.tables import OTHER_NAMES, Table, read_table
+from wordtide.text import shown
 
 _TERM = "(word|term|w|concept|lemma|token|item|title|article)"
 _FIRST = f"{_TERM}(1|a|one)|(first|left|source){_TERM}"
 _SECOND = f"{_TERM}(2|b|two)|(second|right|target){_TERM}"
 # These head columns often, but each is also a pair that someone might want scored.
-_DOUBTFUL_HEADERS = [
-    ("a", "b"),
-    ("x", "y"),
-    ("first", "second"),
-    ("left", "right"),
-    ("from", "to"),
-    ("source", "target"),
-    ("cue", "target"),
-    ("cue", "response"),
-    ("prime", "target"),
-    ("word", "word"),
-    ("term", "term"),
-]
-_OTHER_NAMES = (INDEX_NAMES - {""}) | REMARK_NAMES
+_DOUBTFUL = "a,b x,y first,second left,right from,to source,target cue,target cue,response"
+_DOUBTFUL += " prime,target word,word term,term"
 # Row labels (p017), dates and parts of speech.
-_LABEL = re.compile(r"[A-Za-z]{0,5}[-_#]?\d[-/.:\d]*|[NVAJR]|NOUN|VERB|ADJ|ADV")
+_LABEL = re.compile(r"[A-Za-z]{0,5}[-_#]?\d[-/.:\d]*|[NVAJR]|NOUN|VERB|ADJ|ADV|")
 
 
 @dataclass(frozen=True)
@@ -45,104 +36,74 @@ def has_two_terms(cells: list[str]) -> bool:
     return sum(map(is_text, cells)) >= 2
 
 
-def names_two_terms(cells: list[str]) -> bool:
-    names = list(map(name_of, cells))
-    return all(any(re.fullmatch(term, name) for name in names) for term in (_FIRST, _SECOND))
+def named_for_terms(names: Sequence[str]) -> list[str]:
+    """The two names such as word1 and word2, if there are such."""
+    found = [[n for n in names if re.fullmatch(term, name_of(n))] for term in (_FIRST, _SECOND)]
+    return found[0] + found[1] if len(found[0]) == len(found[1]) == 1 else []
 
 
-PAIRS = Kind("pairs", ("FIRST", "SECOND"), has_two_terms, names_two_terms, is_all_text=True)
+def names_two_terms(row: Row, above: list[Row]) -> bool:
+    return bool(named_for_terms(row.cells))
+
+
+def _is_comment(row: Row) -> bool:
+    """`#metoo,women` and `# of votes,ballots` are pairs; `# checked, twice` is not."""
+    is_prose = row.cells[0] == "#" or re.search("[,;] |^##", without_quoted(row.text))
+    return not has_two_terms(row.cells) or bool(is_prose and REMARK.match(row.text))
+
+
+PAIRS = Kind("pairs", ("FIRST", "SECOND"), has_two_terms, names_two_terms, _is_comment)
 
 
 def read_pairs(path: Path, layout: Layout) -> PairFile:
     """Every row in the file's order, among them repeats and rows with an empty term."""
     table = read_table(path, layout, PAIRS)
-    columns = (
-        chosen_columns(table, layout.columns) if layout.columns else term_columns(table, PAIRS)
-    )
-    if layout.header is None and not table.has_header:
-        _check_first_row_is_data(table, columns)
-    table.check_unbroken(columns)
-    check_terms(table, columns, layout)
-    names = _column_names(table, columns)
-    cells = zip(*(row.cells for row in table.rows), strict=True)
-    frame = pl.DataFrame(
-        [
-            pl.Series(names[n], column, pl.String)
-            for n, column in enumerate(cells)
-            if table.names[n] or n in columns or any(column)  # not what a trailing separator leaves
-        ]
-    )
-    return PairFile(frame, names[columns[0]], names[columns[1]])
-
-
-def term_columns(table: Table, kind: Kind) -> list[int]:
-    """The two columns named for terms, or else the first two of words."""
-    first, second = table.named(_FIRST), table.named(_SECOND)
-    if len(first) == len(second) == 1:
-        return first + second
-    filled = [n for n in range(len(table.names)) if any(table.sample(n))]
-    texts = [n for n in filled if not is_numeric(table.sample(n))]
-    words = [n for n in texts if not _is_beside_the_terms(table, n)]
-    found = words if len(words) >= 2 or first or second else texts
-    by_name = {name_of(table.names[n]): n for n in found}
-    for one, other in _DOUBTFUL_HEADERS:
-        if one != other and one in by_name and other in by_name:
-            return [by_name[one], by_name[other]]
-    if len(found) < 2:
-        raise table.undecided([], "a second term", kind)
-    if len(found) > 2 and table.has_header and table.names[found[2]]:
-        raise table.undecided(found, "a term", kind)
-    return found[:2]
-
-
-def _is_beside_the_terms(table: Table, column: int) -> bool:
-    is_labels = all(_LABEL.fullmatch(cell) for cell in table.sample(column) if cell)
-    return is_labels or name_of(table.names[column]) in _OTHER_NAMES
-
-
-def check_terms(table: Table, columns: list[int], layout: Layout) -> None:
-    if table.separator == " " and layout.separator is None and layout.columns is None:
-        _check_spaces_part_terms(table, max(columns) + 1)
-    for row in table.rows:
-        for column in columns:
-            check_term(table.path, row.line, row.cells[column])
-
-
-def _check_first_row_is_data(table: Table, columns: list[int]) -> None:
-    row = table.rows[0]
-    first, second = (row.cells[column] for column in columns)
-    if (name_of(first), name_of(second)) in _DOUBTFUL_HEADERS:
+    columns = term_columns(table, layout)
+    first, second = (table.rows[0].cells[column] for column in columns)
+    is_doubtful = f"{name_of(first)},{name_of(second)}" in _DOUBTFUL.split()
+    if is_doubtful and layout.header is None and not table.has_header:
         cause = f"{shown(first)} and {shown(second)} could be column names or a pair."
-        raise fault(table.path, row.line, f"{cause} Pass --header or --no-header.")
+        raise fault(path, table.rows[0].line, f"{cause} Pass --header or --no-header.")
+    whole = table.whole(dict(zip(columns, ("word_a", "word_b"), strict=True)))
+    frame = pl.DataFrame(dict(whole.values()), {name: pl.String for name, _ in whole.values()})
+    return PairFile(frame, *(whole[column][0] for column in columns))
+
+
+def term_columns(table: Table, layout: Layout) -> list[int]:
+    chosen = layout.columns or named_for_terms(table.names)
+    columns = table.chosen(chosen)[:2] if chosen else _first_two_of_words(table)
+    table.check_terms(columns)
+    if table.separator == " " and not (layout.separator or layout.columns):
+        _check_spaces_part_terms(table, max(columns) + 1)
+    return columns
+
+
+def _first_two_of_words(table: Table) -> list[int]:
+    samples = {n: table.sample(n) for n in range(len(table.names))}
+    texts = [n for n, cells in samples.items() if any(cells) and not is_numeric(cells)]
+    others = table.named(OTHER_NAMES)
+    words = [n for n in texts if n not in others and not all(map(_LABEL.fullmatch, samples[n]))]
+    found = words if len(words) >= 2 or table.named(f"{_FIRST}|{_SECOND}") else texts
+    for names in (each.split(",") for each in _DOUBTFUL.split()):
+        if len(named := [n for name in set(names) for n in table.named(name)]) == 2:
+            return sorted(named, key=lambda n: names.index(name_of(table.names[n])))
+    if len(found) < 2:
+        raise table.undecided([], "a second term")
+    if len(found) > 2 and table.names[found[2]]:
+        raise table.undecided(found, "a term")
+    return found[:2]
 
 
 def _check_spaces_part_terms(table: Table, after_terms: int) -> None:
     """With spaces for separators, `hard drive disk` has no one reading."""
     spare = table.usual_width if table.has_header else after_terms
-    for row in table.rows if spare < len(table.names) else []:
-        cell = row.cells[spare]
-        is_word = is_text(cell) and not _LABEL.fullmatch(cell)
-        if is_word or (cell and table.has_header):
+    cells = table.column(spare) if spare < len(table.names) else []
+    is_ragged = table.has_header and not all(cells)
+    for row, cell in zip(table.rows, cells, strict=False):
+        if (is_text(cell) and not _LABEL.fullmatch(cell)) or (cell and is_ragged):
             raise fault(
                 table.path,
                 row.line,
                 "spaces alone do not show where each term ends. Put a tab or comma between the "
                 "terms, or pass --separator space if each is one word.",
             )
-
-
-def _column_names(table: Table, columns: list[int]) -> list[str]:
-    defaults = dict(zip(columns, ("word_a", "word_b"), strict=True))
-    names: dict[str, str] = {}  # by their lower case, as SQL compares them
-    for n, given in enumerate(table.names):
-        name = given or defaults.get(n, f"column_{n + 1}")
-        while name.lower() in names:
-            name += f"_{n + 1}"
-        names[name.lower()] = name
-    return list(names.values())
-
-
-def named_for_terms(names: Sequence[str]) -> list[str]:
-    """The two names such as word1 and word2, if there are such."""
-    found = [[n for n in names if re.fullmatch(term, name_of(n))] for term in (_FIRST, _SECOND)]
-    return found[0] + found[1] if len(found[0]) == len(found[1]) == 1 else []

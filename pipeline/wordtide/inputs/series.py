@@ -1,99 +1,149 @@
-"""A user's own series: years or dates, and a value for each."""
+"""A user's own series: periods or dates, and a value for each."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
+from statistics import median
 
 from wordtide.errors import WordtideError
-from wordtide.inputs.dates import is_date, is_point, not_a_point, read_dates, year_of
-from wordtide.inputs.layout import Kind, Layout
-from wordtide.inputs.numbers import is_missing, is_number, read_numbers
-from wordtide.inputs.rows import fault, name_of, shown
-from wordtide.inputs.tables import Table, chosen_columns, read_table, value_column
+from wordtide.inputs.dates import any_date_of, read_dates
+from wordtide.inputs.headers import Kind
+from wordtide.inputs.layout import DECIMALS, Layout
+from wordtide.inputs.numbers import is_missing, is_number, is_text, number_of, read_numbers
+from wordtide.inputs.rows import Row, fault, listed, name_of
+from wordtide.inputs.tables import Table, read_table
+from wordtide.text import shown
 
-_POINT_NAMES = "years?|dates?|days?|time|timestamp|datetime|observationdate"
-_VALUE_NAMES = ("values?", "counts?|views|pageviews")
+_DATE_NAMES = "(year|quarter|month|week|date|day)s?|(time)?period|time(stamp)?|datetime"
+_DATE_NAMES += "|observationdate"
+_VALUE_NAMES = ("(obs)?values?", "counts?|views|pageviews")
 
 
 @dataclass(frozen=True)
 class UserSeries:
-    """The points that have a value, in rising order."""
+    """In rising order."""
 
-    is_daily: bool
-    points: NDArray[np.int64]  # years, or `date.toordinal()`
-    values: NDArray[np.float64]
+    unit: str  # what the file's dates name: a year, quarter, month, week or day
+    days: list[date]
+    values: list[float | None]  # a date without a value still shows the spacing
 
 
 def _is_observation(cells: list[str]) -> bool:
-    at = next((n for n, cell in enumerate(cells) if is_point(cell)), None)
-    if at is None:
-        return False
-    others = cells[:at] + cells[at + 1 :]
+    at = next((n for n, cell in enumerate(cells) if any_date_of(cell)), None)
+    others = [] if at is None else cells[:at] + cells[at + 1 :]
     return any(map(is_number, others)) or (bool(others) and all(map(is_missing, others)))
 
 
-def _is_header(cells: list[str]) -> bool:
-    is_named = any(re.fullmatch(_POINT_NAMES, name_of(cell)) for cell in cells)
-    return is_named and len(cells) > 1 and not any(map(is_point, cells))
+def _runs_across(cells: list[str]) -> bool:
+    """Whether these are the names of a table with a column for each period."""
+    days = [found.day for found in map(any_date_of, cells) if found]
+    is_run = len(days) > 2 and sorted(set(days)) in (days, days[::-1])
+    is_close = is_run and abs(days[-1].year - days[0].year) <= 10 * len(days)
+    return is_close and all(any_date_of(cell) for cell in cells if is_number(cell))
+
+
+def _is_header(row: Row, above: list[Row]) -> bool:
+    if any(re.fullmatch(_DATE_NAMES, name_of(cell)) for cell in row.cells):
+        return len(row.cells) > 1 and (
+            not any(map(any_date_of, row.cells)) or _runs_across(row.cells)
+        )
+    return _runs_across(row.cells) and not any(_is_observation(r.cells) for r in above[-1:])
 
 
 SERIES = Kind("series", ("YEAR_OR_DATE", "VALUE"), _is_observation, _is_header)
 
 
 def read_series(path: Path, layout: Layout) -> UserSeries:
-    table = read_table(path, layout, SERIES)
-    if layout.columns:
-        point, value = chosen_columns(table, layout.columns)
-    else:
-        point = _point_column(table)
-        value = value_column(table, [point], _VALUE_NAMES, SERIES)
-    table.check_unbroken([point, value])
-    is_daily, points = _read_points(table, point, layout.day_first)
-    _check_each_point_once(table, point, points)
-    present = [n for n, row in enumerate(table.rows) if not is_missing(row.cells[value])]
-    if not present:
-        raise WordtideError(f"{path} has no values in column {value + 1}. Check --columns.")
+    table = _of_entity(read_table(path, layout, SERIES), layout.entity or ())
+    rows = _observations(table, layout)
+    if all(_is_split_year(row.cells[0]) for row in rows):
+        rows = [Row(row.line, [row.cells[0][:4], row.cells[1]]) for row in rows]
+    dates, seen = read_dates(path, rows, 0, layout.day_first), dict[date, Row]()
+    for row, (day, _) in zip(rows, dates, strict=True):
+        if seen.setdefault(day, row) is not row:
+            raise _repeated(table, seen[day], row)
+    code = layout.missing_code
+    present = [row for row in rows if not is_missing(row.cells[1]) and row.cells[1] != code]
     # Those who write 1.234 for a thousand and more do not separate their cells with commas.
-    has_commas = any("," in row.cells[value] for row in table.rows)
-    preferred = "." if table.separator in ", " and not has_commas else None
-    rows = [table.rows[n] for n in present]
-    values = np.array(read_numbers(path, rows, value, layout.decimal_marks, preferred))
-    kept = np.array(points, np.int64)[present]
-    order = np.argsort(kept)
-    return UserSeries(is_daily, kept[order], values[order])
+    is_pointed = table.separator in (None, ",", " ") and not any("," in r.cells[1] for r in present)
+    is_pointed = is_pointed and not any(row.cells[1].count(".") > 1 for row in present)
+    marks = DECIMALS[layout.decimal] if layout.decimal else "." if is_pointed else ".,"
+    numbers = read_numbers(path, present, 1, marks)
+    if code is None and (suspect := _code_among(numbers)) is not None:
+        row = present[numbers.index(suspect)]
+        advice = f"Pass --missing-code {row.cells[1]}, or --missing-code none if it is a value."
+        raise fault(path, row.line, f"{row.cells[1]} looks like a code for no value. {advice}")
+    coded = number_of((code or "").replace(",", "."), ".")
+    values = {id(row): n for row, n in zip(present, numbers, strict=True) if n != coded}
+    if not values:
+        raise WordtideError(f"{path} has no values beside its dates. Check --columns.")
+    return UserSeries(dates[0].unit, sorted(seen), [values.get(id(seen[d])) for d in sorted(seen)])
 
 
-def _point_column(table: Table) -> int:
-    """Of the columns of years or dates, the named ones; and of those, dates before years."""
-    samples = {n: table.sample(n) for n in range(len(table.names))}
-    found = [n for n, cells in samples.items() if 2 * sum(map(is_point, cells)) > len(cells)]
-    named = table.named(_POINT_NAMES)
-    found = [n for n in found if n in named or is_date(samples[n][0])] or named or found
-    dated = [n for n in found if any(map(is_date, samples[n]))]
-    if len(dated) > 1 or not found:
-        raise table.undecided(dated, "the years or dates", SERIES)
-    return (dated or found)[0]
+def _of_entity(table: Table, names: tuple[str, ...]) -> Table:
+    for name in [names] if isinstance(names, str) else names:
+        rows = [row for row in table.rows if name.casefold() in map(str.casefold, row.cells)]
+        if not rows:
+            raise WordtideError(f"{table.path} has no row for --entity {shown(name)}.")
+        table = replace(table, rows=rows)
+    return table
 
 
-def _read_points(table: Table, column: int, day_first: bool | None) -> tuple[bool, list[int]]:
-    years = [year_of(row.cells[column]) for row in table.rows]
-    if 2 * years.count(None) < len(years):
-        if None in years:
-            raise not_a_point(table.path, table.rows[years.index(None)], column)
-        return False, [year for year in years if year]
-    dates = read_dates(table.path, table.rows, column, day_first)
-    # Statistics offices date a yearly figure by the year's first or last day.
-    if len(dates) > 1 and {(day.month, day.day) for day in dates} in ({(1, 1)}, {(12, 31)}):
-        return False, [day.year for day in dates]
-    return True, [day.toordinal() for day in dates]
+def _observations(table: Table, layout: Layout) -> list[Row]:
+    """A date and a value in each."""
+    if _runs_across(table.names) and not layout.columns:
+        dated = [(n, name) for n, name in enumerate(table.names) if any_date_of(name)]
+        return [Row(row.line, [name, row.cells[n]]) for row in table.rows[:2] for n, name in dated]
+    if layout.columns:
+        column, value = table.chosen(layout.columns)
+    else:
+        column = _date_column(table)
+    # A year may have its month, and that its day, in columns of their own.
+    parts = [column, *(table.named("month") if column in table.named("year") else ())]
+    parts += table.named("day") if parts[1:] else ()
+    if not layout.columns:
+        taken = parts + table.named(_DATE_NAMES)
+        value = table.only(table.value_columns(taken, _VALUE_NAMES), "the values")
+    table.check_unbroken([*parts, value])
+    return [Row(r.line, ["-".join(r.cells[n] for n in parts), r.cells[value]]) for r in table.rows]
 
 
-def _check_each_point_once(table: Table, column: int, points: list[int]) -> None:
-    lines: dict[int, int] = {}
-    for row, point in zip(table.rows, points, strict=True):
-        if lines.setdefault(point, row.line) != row.line:
-            cause = f"{shown(row.cells[column])} repeats line {lines[point]}."
-            raise fault(table.path, row.line, f"{cause} Keep one row for each year or day.")
+def _date_column(table: Table) -> int:
+    """Of the columns of dates, the named ones; and of those, the ones that no number could be."""
+    samples = [table.sample(n) for n in range(len(table.names))]
+    found = [n for n, cells in enumerate(samples) if median(bool(any_date_of(c)) for c in cells)]
+    named = table.named(_DATE_NAMES)
+    sure = [n for n in found if is_text(samples[n][0]) and len(set(samples[n])) > 1]
+    likely = [n for n in found if n in named] or named or found
+    return table.only([n for n in sure if n in named] or sure or likely[:1], "the years or dates")
+
+
+def _is_split_year(cell: str) -> bool:
+    """As 2011-12, which among other months is December."""
+    found = re.fullmatch(r"(\d{4})[-–/](?:\d\d)?(\d\d)", cell)
+    return bool(found and (int(found[1]) + 1) % 100 == int(found[2]))
+
+
+def _repeated(table: Table, first: Row, second: Row) -> WordtideError:
+    one, other = (next(r.cells for r in table.rows if r.line == x.line) for x in (first, second))
+    names = (n for n, cell in enumerate(one) if cell != other[n] and cell not in first.cells)
+    cause = f"{shown(second.cells[0])} repeats line {first.line}. Keep one row for each date."
+    if found := sorted(names, key=lambda n: is_number(one[n])):
+        series = listed(list(dict.fromkeys(table.column(found[0]))))
+        cause = f"the dates repeat, for each of {series}. Choose one with --entity NAME."
+    return fault(table.path, second.line, cause)
+
+
+def _code_among(numbers: list[float]) -> float | None:
+    """An extreme far from the rest that is all nines, as -999 is, or negative and repeated."""
+    distinct = sorted(set(numbers))
+    for value, *rest in (distinct, distinct[::-1]) if len(distinct) > 3 else ():
+        is_far = abs(value - rest[0]) > abs(rest[0] - rest[-1]) or (value < 0 and min(rest) > 1)
+        is_nines = re.fullmatch(r"(-99|999)9*\.(9+|0)", str(value))
+        is_alone = value < 0 <= min(rest)
+        if (is_nines and (is_far or is_alone)) or (
+            is_far and value < 0 and numbers.count(value) > 1
+        ):
+            return value
+    return None

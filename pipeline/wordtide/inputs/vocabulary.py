@@ -1,38 +1,26 @@
-"""Lists of terms. No command options reach these files, so messages say what to edit."""
+"""Lists of terms."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wordtide.errors import WordtideError
-from wordtide.inputs.headers import TOTAL_LABELS, heads_numbers, with_row_names
-from wordtide.inputs.layout import SAMPLE_ROWS
+from wordtide.inputs.headers import TOTALS, Kind
+from wordtide.inputs.layout import Layout
 from wordtide.inputs.numbers import is_index, is_missing, is_number, is_text, number_of
-from wordtide.inputs.rows import (
-    Row,
-    check_commas,
-    check_term,
-    fault,
-    name_of,
-    read_lines,
-    split_rows,
-    take_separator_line,
-    without_quoted,
-)
-from wordtide.inputs.tables import INDEX_NAMES, REMARK_NAMES
+from wordtide.inputs.rows import Row, fault, listed, name_of
+from wordtide.inputs.splitting import without_quoted
+from wordtide.inputs.tables import OTHER_NAMES, Table, read_table
 from wordtide.terms.words import Language
 
-_TERM_NAMES = {"word", "words", "term", "terms", "keyword", "keywords", "vocabulary"}
-_TITLE_NAMES = {"title", "titles", "article", "articles", "articletitle"}
-_SENSE_NAMES = {"sense", "senses"}
-_COUNT_NAMES = {"count", "frequency", "freq", "views"}
-_OTHER_NAMES = INDEX_NAMES | REMARK_NAMES | _COUNT_NAMES | {"category", "group", "definition"}
+_TERMS, _TITLES = "words?|terms?|keywords?|vocabulary", "titles?|articles?|articletitle"
+_OTHERS = f"{OTHER_NAMES}|senses?|count|frequency|freq|views|category|group|definition"
+_OTHERS += "|description|code"
 # In a title a comma has a space or underscore after it (Washington, D.C.), or digits on both
 # sides (10,000 Maniacs). Any other comma parts two cells.
-_PARTING = {";": re.compile(r";(?![ _])"), ",": re.compile(r"(?<!\d),(?![ _])|,(?![ _\d])")}
-_ADVICE = 'Put one term on each line, or add a header that names the terms\' column "word".'
+_PARTING = {";": r";(?![ _])", ",": r"(?<!\d),(?![ _])|,(?![ _\d])"}
+# MediaWiki allows these in no title.
+_NO_TITLE = re.compile(r"[\[\]{}<>]|^https?://")
 
 
 @dataclass(frozen=True)
@@ -43,205 +31,166 @@ class Term:
     senses: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Columns:
-    term: int
-    title: int | None = None
-    senses: Sequence[int] = ()
-
-
-def read_vocabulary(path: Path, language: Language) -> list[Term]:
-    """The terms in the file's order, repeats included."""
-    lines = read_lines(path)
-    separator = take_separator_line(lines) or _find_separator(lines)
-    if separator is None:  # no line has a tab inside it, so a tab leaves each line whole
-        lines = [line.strip() for line in lines]
-        _check_not_spaced(path, lines)
-    rows = [
-        row for row in split_rows(path, lines, separator or "\t") if not _is_comment(row, lines)
-    ]
-    header, rows = _find_header(path, rows, separator)
-    if len(rows) > 2 and _is_total(rows):
-        rows.pop()
-    terms = _read_terms(path, lines, separator, header, rows, language) if rows else []
-    if not terms:
-        raise WordtideError(f"{path} holds no terms. Put one on each line, or remove the file.")
-    return terms
-
-
-def _read_terms(
-    path: Path,
-    lines: list[str],
-    separator: str | None,
-    header: list[str] | None,
-    rows: list[Row],
-    language: Language,
-) -> list[Term]:
-    header = header and with_row_names(header, rows)
-    columns = _named_columns(header, rows) if header else _bare_columns(path, rows, separator)
-    if header and separator == ",":
-        for row in rows:
-            last_used = max(columns.term, columns.title or 0, *columns.senses)
-            check_commas(path, row, lines[row.line - 1], len(header), last_used)
-    return [term for row in rows if (term := _term_of(path, row, columns, language))]
-
-
-def _is_comment(row: Row, lines: list[str]) -> bool:
-    """No title or token starts with #, but it can head an index column."""
-    return lines[row.line - 1].lstrip().startswith("#") and not _is_sure_header(row.cells)
-
-
-def _find_separator(lines: list[str]) -> str | None:
-    """Commas and semicolons belong to the terms, unless a header or half the lines say not."""
-    filled = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
-    unquoted = [without_quoted(line.strip()) for line in filled[:SAMPLE_ROWS]]
-    if any("\t" in line.strip() for line in filled):
-        return "\t"
-    for mark, parting in _PARTING.items():
-        is_headed = any(mark in line and _is_sure_header(line.split(mark)) for line in filled[:10])
-        parted = sum(bool(parting.search(line)) for line in unquoted)
-        # "war, 12" is a count where most lines are like it; "Paris, 1919" alone is a title.
-        counted = sum(bool(re.search(rf"\D{mark} +[\d.]+$|^\d+{mark} ", line)) for line in unquoted)
-        if is_headed or 2 * parted >= len(unquoted) or 2 * counted > max(len(unquoted), 2):
-            return mark
-    return None
-
-
-def _check_not_spaced(path: Path, lines: list[str]) -> None:
-    """Spaces belong to terms, so under `word count` every count would become part of one."""
-    rows = list(islice(filter(None, lines), SAMPLE_ROWS))
-    is_headed = len(rows) > 1 and _is_sure_header(rows[0].split())
-    if is_headed and all(any(map(is_number, row.split())) for row in rows[1:]):
-        cause = "spaces cannot separate columns here. Put a tab or comma between them."
-        raise fault(path, lines.index(rows[0]) + 1, cause)
+def _count(pattern: str, cells: list[str]) -> int:
+    return sum(bool(re.fullmatch(pattern, name_of(cell))) for cell in cells)
 
 
 def _is_sure_header(cells: list[str]) -> bool:
-    names = {name_of(cell) for cell in cells if cell}
-    known = _TITLE_NAMES | _SENSE_NAMES | _OTHER_NAMES
-    return bool(names & _TERM_NAMES and names & known) or bool(
-        names & _TITLE_NAMES and names & (known - _TITLE_NAMES)
-    )
+    terms, titles, others = (_count(names, cells) > 0 for names in (_TERMS, _TITLES, _OTHERS))
+    return terms + titles + others > 1
 
 
-def _find_header(
-    path: Path, rows: list[Row], separator: str | None
-) -> tuple[list[str] | None, list[Row]]:
-    for at, row in enumerate(rows[:10]):
-        if _is_sure_header(row.cells):
-            return row.cells, rows[at + 1 :]
-    has_title = len(rows) > 2 and _could_be_title(rows[0], rows[1], separator)
-    for at in range(1 + has_title):
-        if len(rows) > at + 1 and _is_header(path, rows[at:], separator):
-            return rows[at].cells, rows[at + 1 :]
-    # Set apart above rows that all have counts, a lone cell is a title. Otherwise it is a term.
-    if has_title and rows[1].line > rows[0].line + 1:
-        counted = [len(row.filled) > 1 and any(map(is_number, row.cells)) for row in rows[1:]]
-        return None, rows[1:] if all(counted) else rows
-    return None, rows
-
-
-def _could_be_title(row: Row, below: Row, separator: str | None) -> bool:
-    if len(row.filled) > 1 or not is_text(row.filled[0]):
+def _is_header(row: Row, above: list[Row]) -> bool:
+    if _is_sure_header(row.cells):
+        return len(above) < 10
+    is_wide = len(row.filled) > 1
+    if above:  # in a plain list, only a sentence and an empty line are a title
+        is_apart = row.line > above[-1].line + 1 and " " in above[0].filled[0]
+        is_title = len(above) == len(above[0].filled) == 1
+        if not (is_title and (is_apart or len(row.cells) > 1)):
+            return False
+    if "\t" in row.text.strip() or any(map(is_number, row.cells)):
         return False
-    is_set_apart = below.line > row.line + 1 and " " in row.filled[0]
-    return is_set_apart or (separator in (",", ";") and len(below.filled) > 1)
+    return _count(f"{_TERMS}|{_TITLES}" if is_wide else _TERMS, row.cells) > 0
 
 
-def _is_header(path: Path, rows: list[Row], separator: str | None) -> bool:
-    """Whether the first of the rows is a header, given that nothing stands above it."""
-    cells = rows[0].filled
-    # A title can be a number too, so counts must stand in most rows.
-    below = rows[1:SAMPLE_ROWS]
-    is_counted = 2 * sum(any(map(is_number, row.cells)) for row in below) > len(below)
-    if separator and is_counted and heads_numbers(rows):
-        return True
-    known = _TERM_NAMES | _TITLE_NAMES if len(cells) > 1 else _TERM_NAMES
-    name = next((name for name in map(name_of, cells) if name in known), None)
-    if name is None or any(map(is_number, cells)):
-        return False
-    if separator != "\t" or len(cells) == 1:
-        return True
-    if sum(name in name_of(cell) for cell in cells) > 1:
-        return False  # the term "word" with the title "Microsoft Word"
-    raise fault(
-        path,
-        rows[0].line,
-        "this could be a header, or a term and its title. If it is a header, name another column "
-        '"title" or "notes"; if it is a term, move it down.',
-    )
+def _marks(lines: list[str]) -> str:
+    """Commas and semicolons belong to the terms, unless a header or half the rows say not."""
+    kept = [line.strip() for line in lines if not line.lstrip().startswith("#")]
+    rows, marks = without_quoted("\n".join(kept)).split("\n"), ""
+    starts = [row.partition("\t")[0] for row in rows]
+    for mark, parting in _PARTING.items():
+        parted = sum(bool(re.search(parting, start)) for start in starts)
+        # "war, 12" is a count where most lines are like it; "Paris, 1919" alone is a title.
+        counted = sum(bool(re.search(rf"\D{mark} +[\d.]+$|^\d+{mark} ", s)) for s in starts)
+        is_headed = any(_is_sure_header(start.split(mark)) for start in starts[:10])
+        if is_headed or 2 * parted >= len(rows) or 2 * counted > max(len(rows), 2):
+            marks += mark
+    return marks if marks and 2 * sum("\t" in row for row in rows) <= len(rows) else "\t"
 
 
-def _is_total(rows: list[Row]) -> bool:
+def _is_comment(row: Row) -> bool:
+    """No title or token starts with #. Quotes keep a hashtag."""
+    return not re.match(r'\s*"#\S', row.text)
+
+
+LISTS = Kind("terms", ("TERM",), any, _is_header, _is_comment, _marks)
+
+
+def read_vocabulary(path: Path, language: Language, layout: Layout = Layout()) -> list[Term]:
+    """The terms in the file's order, repeats included."""
+    return [term for term in read_list(path, language, layout)[0] if term.word]
+
+
+def read_list(path: Path, language: Language, layout: Layout) -> tuple[list[Term], Table]:
+    """A term for each row of the table. It has no word where the row has none."""
+    table = read_table(path, layout, LISTS)
+    if _ends_in_total(table):
+        table.rows.pop()
+    if not table.has_header and _starts_with_title(*table.rows):
+        del table.rows[0]
+    if not table.names[1:2] or not table.has_header:
+        table = _unindented(table)
+    if layout.columns:
+        term, *later = table.chosen(layout.columns)
+        title, senses = later[:1], later[1:]
+    else:
+        term, title, senses = _columns(table)
+    if layout.header is None and not table.has_header:
+        _check_first_row_is_data(table)
+    table.check_terms([term, *title])
+    table.check_unbroken([term, *senses])
+    terms = [_term_of(table, row, term, title, senses, language) for row in table.rows]
+    if not any(term.word for term in terms):
+        raise WordtideError(f"{path} holds no terms.")
+    return terms, table
+
+
+def _unindented(table: Table) -> Table:
+    if any(len(row.filled) > 1 for row in table.rows):
+        return table
+    rows = [Row(row.line, [row.filled[0].rstrip(",; ")], row.text) for row in table.rows]
+    return replace(table, names=table.names[:1], rows=rows)
+
+
+def _starts_with_title(first: Row, *rest: Row) -> bool:
+    """Set apart above rows that all have counts, a lone cell is a title. Otherwise it is a term."""
+    is_apart = len(rest) > 1 and len(first.filled) == 1 and rest[0].line > first.line + 1
+    return is_apart and all(row.filled[1:] and any(map(is_number, row.cells)) for row in rest)
+
+
+def _ends_in_total(table: Table) -> bool:
     """Whether the last row sums the others; "total" with a count of its own is a term."""
-    label, *sums = rows[-1].filled
-    if name_of(label) not in TOTAL_LABELS or not sums:
+    label, *sums = table.rows[-1].filled
+    if len(table.rows) < 3 or name_of(label) not in TOTALS or not sums:
         return False
-    *counts, total = (number_of(cell, ".") for cell in _column(rows, rows[-1].cells.index(sums[0])))
-    return total == sum(filter(None, counts))
+    *counts, total = (number_of(c, ".") for c in table.column(table.rows[-1].cells.index(sums[0])))
+    return total is not None and abs(total - sum(filter(None, counts))) < 1e-6
 
 
-def _column(rows: list[Row], column: int) -> list[str]:
-    return [_cell(row, column) for row in rows]
-
-
-def _cell(row: Row, column: int | None) -> str:
-    return row.cells[column] if column is not None and column < len(row.cells) else ""
-
-
-def _text_columns(rows: list[Row]) -> list[int]:
-    """The columns that hold something other than numbers and marks for a missing one."""
-    columns = (set(_column(rows, n)) - {""} for n in range(max(len(row.cells) for row in rows)))
+def _text_columns(table: Table) -> list[int]:
+    """Those that hold something other than numbers, marks for a missing one, lists or links."""
+    columns = (set(table.column(n)) - {""} for n in range(len(table.names)))
     return [
         n
         for n, cells in enumerate(columns)
-        if any(is_text(cell) and not is_missing(cell) for cell in cells)
-        or (cells and not any(map(is_number, cells)))
-    ]
+        if not all(map(_NO_TITLE.search, cells))
+        and (any(is_text(c) and not is_missing(c) for c in cells) or not any(map(is_number, cells)))
+    ] or [0]
 
 
-def _named_columns(header: list[str], rows: list[Row]) -> _Columns:
-    def named(names: Iterable[str]) -> list[int]:
-        return [n for n, cell in enumerate(header) if name_of(cell) in names]
-
-    terms, titles, senses = named(_TERM_NAMES), named(_TITLE_NAMES), named(_SENSE_NAMES)
-    term = (terms or titles or _text_columns(rows) or [0])[0]
-    if terms and len(header) == 1:  # the lines below may still give titles after a tab
-        return _Columns(0, 1, range(2, max(len(row.cells) for row in rows)))
-    if senses and senses[-1] == len(header) - 1:
-        senses.extend(range(len(header), max(len(row.cells) for row in rows)))
-    return _Columns(term, next((n for n in titles if n != term), None), senses)
-
-
-def _bare_columns(path: Path, rows: list[Row], separator: str | None) -> _Columns:
-    """Without a header, columns of numbers are an index or counts, and are passed over."""
-    texts = _text_columns(rows) or [0]
-    if separator != "\t":
-        if len(texts) > 1:
-            row = next(row for row in rows if is_text(_cell(row, texts[1])))
-            raise fault(path, row.line, f"more than one column could hold the terms. {_ADVICE}")
-        return _Columns(texts[0])
-    first = _column(rows, 0)
-    if texts[0] > 0 and any(first) and not is_index(first):
-        if len(rows) > 1:
-            raise fault(path, rows[0].line, f"the numbers could be terms or counts. {_ADVICE}")
-        texts = [0, *texts]  # 1984, then its title
-    term, *later = texts
-    if later and later[0] > term + 1 and not any(_column(rows, term + 1)):
-        return _Columns(term, None, later)  # senses after an empty title
-    return _Columns(term, later[0] if later else None, later[1:])
+def _columns(table: Table) -> tuple[int, list[int], list[int]]:
+    """The term's column, the title's if there is one, and the senses'."""
+    if table.has_header and table.usual_width > 1:
+        terms, titles, senses = map(table.named, (_TERMS, _TITLES, "senses?"))
+        texts = _text_columns(table)
+        unknown = [n for n in texts if n not in table.named(_OTHERS)] or texts
+        term = (terms + titles)[0] if terms or titles else table.only(unknown, "the terms")
+        if senses[-1:] == [table.usual_width - 1]:
+            senses += range(table.usual_width, len(table.names))
+        return term, [n for n in titles if n != term][:1], senses
+    term, *later = texts = _text_columns(table)
+    if table.separator != "\t" and later:
+        names = listed([table.rows[0].cells[n] or str(n + 1) for n in texts])
+        cause = f"more than one column could hold the terms: {names}. Pass --columns with a name "
+        raise fault(table.path, table.rows[0].line, f"{cause}from the header, or a number from 1.")
+    if (
+        table.separator == "\t"
+        and term > 0
+        and any(first := table.column(0))
+        and not is_index(first)
+    ):
+        if len(table.rows) > 1:
+            raise table.undecided([0, term], "the terms")
+        term, later = 0, texts  # 1984, then its title
+    if later and later[0] > term + 1 and not any(table.column(term + 1)):
+        return term, [], later  # senses after an empty title
+    return term, later[:1], later[1:]
 
 
-def _term_of(path: Path, row: Row, columns: _Columns, language: Language) -> Term | None:
-    typed, title = _cell(row, columns.term), _cell(row, columns.title)
-    if len(row.cells) == 1:
-        typed = typed.rstrip(",; ")
-    senses = [sense.strip() for n in columns.senses for sense in _cell(row, n).split("|")]
-    for text in (typed, title, *senses):
-        check_term(path, row.line, text)
-    if word := language.word_of(typed):
-        titles = tuple(filter(None, map(language.title_of, senses)))
-        return Term(word, language.title_of(title) or None, typed, titles)
-    if title or any(senses):
-        raise fault(path, row.line, "there is a title but no term. Put the term before the tab.")
-    return None
+def _check_first_row_is_data(table: Table) -> None:
+    first, *rest = table.rows
+    names = list(map(name_of, first.filled))
+    if table.separator == "\t":  # but "word" may well have the title "Microsoft Word"
+        known = [name for name in names if re.fullmatch(f"{_TERMS}|{_TITLES}", name)]
+        is_named = any(sum(name in each for each in names) == 1 for name in known)
+        is_doubtful = is_named and len(names) > 1 and all(map(is_text, first.filled))
+    else:
+        is_doubtful = len(_text_columns(table)) > 1 and not any(map(is_number, first.cells))
+    if is_doubtful:
+        raise fault(table.path, first.line, "this could be a header. Pass --header or --no-header.")
+    is_spaced = len(names) == 1 and rest and _is_sure_header(first.filled[0].split())
+    if is_spaced and all(any(map(is_number, row.cells[0].split())) for row in rest):
+        cause = "spaces cannot separate columns here. Put a tab or comma between them."
+        raise fault(table.path, first.line, cause)
+
+
+def _term_of(
+    table: Table, row: Row, term: int, title: list[int], senses: list[int], language: Language
+) -> Term:
+    typed, given = row.cells[term], "".join(row.cells[n] for n in title)
+    meanings = (language.title_of(each.strip()) for n in senses for each in row.cells[n].split("|"))
+    word, titles = language.word_of(typed), tuple(filter(None, meanings))
+    if not word and (given or titles):
+        raise fault(table.path, row.line, "there is a title but no term. Put the term before it.")
+    return Term(word, language.title_of(given) or None, typed, titles)

@@ -7,11 +7,12 @@ import pyarrow as pa
 from wordtide.errors import UsageError, WordtideError
 from wordtide.kernels.selection import best_columns
 from wordtide.measures import MEASURES
+from wordtide.queries.match_columns import with_users_columns
 from wordtide.queries.pairs import Pairs
 from wordtide.queries.published import Published
 from wordtide.queries.scope import Scope
 from wordtide.queries.scores import are_composed, grid, percentiles_of
-from wordtide.queries.term_lists import TermList, terms_of
+from wordtide.queries.term_lists import TermList, rows_of
 from wordtide.warehouse.arrays import Array, chunks
 
 # About ten minutes' work.
@@ -23,12 +24,14 @@ def match(
 ) -> pl.DataFrame:
     """For each term, its k best matches among `others`. A term without any has one row of nulls.
 
-    `list_score` is the mean score of the best matches, over the terms that have one.
+    `list_score` is the mean score of the best matches, over the terms that have one. The columns
+    of a list that is a table come last.
     """
     measure = build.measure_named(measure)
     if k < 1:
         raise UsageError(f"k is {k}. Ask for 1 match or more.")
-    firsts, seconds = terms_of(build, terms), terms_of(build, others)
+    own, other = rows_of(build, terms), rows_of(build, others)
+    firsts, seconds = ([term for term in each[0] if term.word] for each in (own, other))
     if len(firsts) * len(seconds) > MAX_PAIRS:
         raise WordtideError(f"The lists make more than {MAX_PAIRS:,} pairs. Shorten one.")
     scope = Scope(build, firsts + seconds)
@@ -53,10 +56,12 @@ def match(
     reasons = np.full(len(places), None)
     reasons[is_same[places, ranks]] = "both lists have the term"
     reasons[lacks] = alone.select(why).to_series().to_numpy()
-    return pl.DataFrame(pa.table(rows)).with_columns(
+    answer = pl.DataFrame(pa.table(rows)).with_columns(
         reason=pl.Series(reasons.tolist(), dtype=pl.String),
         list_score=pl.col("score").filter(pl.col("rank") == 1).cast(pl.Float64).mean(),
     )
+    pairs = a[places], np.where(lacks, -1, matches[places, ranks])
+    return with_users_columns(answer, scope, *pairs, own, other)
 
 
 def _best(scope: Scope, measure: str, a: Array, b: Array, k: int) -> tuple[Array, Array, Array]:

@@ -12,7 +12,7 @@ from functools import cache
 
 from wordtide.errors import UsageError
 from wordtide.terms import wikis
-from wordtide.text import is_text
+from wordtide.text import is_text, shown
 
 # Wikipedia's longest title is 255 bytes.
 MAX_TERM_LENGTH = 300
@@ -46,6 +46,16 @@ class Language:
 
     def title_of(self, term: str) -> str:
         return wikis.title_of(term, self.wiki)
+
+
+def too_long(term: str) -> str:
+    return f"{shown(term)} is over the limit of {MAX_TERM_LENGTH} characters for a term."
+
+
+def checked_term(typed: str) -> str:
+    if len(typed) > MAX_TERM_LENGTH:
+        raise UsageError(too_long(typed))
+    return typed
 
 
 def lower_case(text: str) -> str:
