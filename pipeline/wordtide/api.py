@@ -8,6 +8,7 @@ tide.related("gold")
 
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
 
@@ -87,7 +88,7 @@ class Wordtide:
         A frame's terms are in columns named like word_a and word_b, or in its only two of text.
         """
         if isinstance(pairs, Path | str):
-            file = read_pairs(Path(pairs), layout or Layout())
+            file = read_pairs(Path(pairs), self._in_language(layout))
             frame, names = file.frame, [file.first, file.second]
         else:
             frame = _as_frame(pairs)
@@ -130,7 +131,7 @@ class Wordtide:
         days: Span | None = None,
     ) -> pl.DataFrame:
         """The k terms whose series best follow the one in a file. `other_layout` is `among`'s."""
-        layout, era = layout or Layout(), Era.of(years, days)
+        layout, era = self._in_language(layout), Era.of(years, days)
         among = None if among is None else laid_out(among, other_layout, is_other=True)
         own = read_series(Path(file), layout)
         return following.following(self.build, own, k, among, era, source, layout.dated)
@@ -169,6 +170,9 @@ class Wordtide:
         with query_errors():
             result = self.build.spilling.sql(query, params=parameters)
             return pl.DataFrame() if result is None else result.pl()
+
+    def _in_language(self, layout: Layout | None) -> Layout:
+        return replace(layout or Layout(), language=self.build.language.code)
 
     def close(self) -> None:
         self._build.close()

@@ -38,8 +38,22 @@ def test_an_accent_is_found_however_late_it_comes(saved):
     assert words(saved(("war\n" * 60_000 + "Straße\n").encode("cp1252")))[-1] == "Straße"
 
 
-def test_another_code_page_is_recognised_or_named(saved):
-    assert words(saved("война\nзолото\n".encode("cp1251"))) == ["война", "золото"]
+@pytest.mark.parametrize(
+    ("language", "page", "word"),
+    [
+        *(("en", "cp1252", "café"), ("ru", "cp1251", "война"), ("pl", "cp1250", "Łódź")),
+        *(("tr", "cp1254", "ırmak"), ("el", "cp1253", "λόγος"), ("he", "cp1255", "שלום")),
+        *(("ar", "cp1256", "سلام"), ("lv", "cp1257", "rīts"), ("ja", "cp932", "戦争")),
+        *(("ko", "cp949", "전쟁"), ("zh", "gbk", "战争")),
+    ],
+)
+def test_the_language_tells_the_code_page(saved, language, page, word):
+    for encoding in (page, "utf-8"):
+        path = saved(f"{word}\r\n".encode(encoding))
+        assert read_vocabulary(path, Language(language))[0].typed == word
+
+
+def test_another_code_page_can_be_named(saved):
     path = saved("Łódź\nżółć\n".encode("cp1250"))
     assert words(path, encoding="windows-1250") == ["Łódź", "żółć"]
     with pytest.raises(WordtideError, match=r"is not utf-8 text. Pass --encoding"):

@@ -117,3 +117,9 @@ def test_a_cell_beside_the_terms_may_hold_a_whole_document(saved):
     text = "One line, of many.\n" * 20_000 + "End"
     path = saved(f'word1,word2,text\nwar,peace,"{text}"\ncat,dog,short\n')
     assert read_pairs(path, Layout()).frame["text"].to_list() == [text, "short"]
+
+
+@pytest.mark.parametrize("row", ["(c),,", "Star Wars: Rebels,,", "mean,,3", "# of votes,2020,"])
+def test_a_row_that_lacks_a_word_comes_back_from_either_end(saved, row):
+    found = terms(saved(f"word1,word2,n\n{row}\nwar,peace,1\ncat,dog,5\n\n{row}\n"))
+    assert found[0] == found[3] == tuple(row.split(",")[:2])

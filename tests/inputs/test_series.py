@@ -113,8 +113,11 @@ def test_a_month_quarter_or_week_is_read_as_its_first_day(saved, unit, first, se
 
 
 def test_the_year_and_month_may_have_a_column_each(saved):
-    path = saved("Year,Month,Sales\n2023,12,5\n2024,2,6\n")
-    assert series(path) == [("2023-12-01", 5), ("2024-02-01", 6)]
+    path = saved("Year,Month,Sales\n2024,12,5\n2024,2,6\n")
+    assert series(path) == [("2024-02-01", 6), ("2024-12-01", 5)]
+    path = saved("Year,Quarter,Sales\n2024,Q4,5\n2024,2,6\n")
+    assert series(path) == [("2024-04-01", 6), ("2024-10-01", 5)]
+    assert series(saved("Year,Month,Peak\n1900,May,5\n1901,June,6\n")) == [(1900, 5), (1901, 6)]
 
 
 def test_google_trends_below_one_is_a_half(saved):
@@ -138,7 +141,7 @@ def test_one_of_several_entities_is_chosen_by_an_option(saved, content):
         series(saved(content), entity=("Mali",))
 
 
-@pytest.mark.parametrize("code", ["-999999", "-99.99", "9999", "-888", "-1"])
+@pytest.mark.parametrize("code", ["-999999", "-99.99", "9999", "-888", "-1", "1e20"])
 def test_a_code_for_no_value_is_never_taken_for_one_unasked(saved, code):
     values = [12, code, 15, 11, code, 19]
     path = saved("".join(f"{year},{value}\n" for year, value in enumerate(values, 1900)))
@@ -146,6 +149,13 @@ def test_a_code_for_no_value_is_never_taken_for_one_unasked(saved, code):
         series(path)
     assert series(path, missing_code=code) == [(1900, 12), (1902, 15), (1903, 11), (1905, 19)]
     assert series(path, missing_code="none")[1] == (1901, float(code))
+
+
+def test_a_second_code_is_asked_about_too(saved):
+    path = saved("1900,5\n1901,-32768\n1902,6\n1903,-99\n1904,8\n")
+    with pytest.raises(WordtideError, match="-99 looks like a code"):
+        series(path, missing_code=("-32768",))
+    assert series(path, missing_code=("-32768", "-99")) == [(1900, 5), (1902, 6), (1904, 8)]
 
 
 @pytest.mark.parametrize("values", [[0, 3, 99, 1], [900, 999, 950, 930], [-1, 0, -1, 4, 2]])

@@ -129,6 +129,12 @@ SKILLS = (
         ("war,x\npeace,y\n", {"columns": ("1",)}, "--no-header", {"header": False}),
         ("Skill,Field,Uses\nwar,x,3\npeace,y,4\n", {}, "'Field'.*--columns", {"columns": ("1",)}),
         ("term\tAcademic year\nwar\tWar\npeace\n", {}, "--header", {"header": True}),
+        (
+            "Job Code\tSkill\n1-a\twar\n1-b\tpeace\n",
+            {"columns": ("2",)},
+            "--header",
+            {"header": True},
+        ),
         ("12\twar\n7\tpeace\n", {}, "columns 1, 2.*--columns", {"columns": ("2",)}),
     ],
 )

@@ -66,7 +66,7 @@ _SERIES_OPTIONS = {
     "day_first": (bool, "--day-first/--month-first", "How to read 03/04/2020."),
     "decimal": (str, "--decimal", "The decimal mark: point or comma."),
     "entity": (list[str], "--entity", "Only the rows with this cell. May be repeated."),
-    "missing_code": (str, "--missing-code", "The number that stands for no value, or none."),
+    "missing_code": (list[str], "--missing-code", "A number that stands for no value, or none."),
     "dated": (str, "--dated", "Which day of its week, quarter or year a date is: start or end."),
 }
 
@@ -85,19 +85,20 @@ def reads_files(has_series: bool = False) -> Callable[[Callable[..., None]], Cal
         def run(**values: Any) -> None:
             for prefix in (prefix for prefix in groups if groups[prefix]):
                 fields = {name: values.pop(prefix + name) for name in groups[prefix]}
-                fields["columns"] = (
-                    tuple(fields["columns"].split(",")) if fields["columns"] else None
-                )
-                fields["entity"] = tuple(fields.get("entity") or ()) or None
+                fields["columns"] = fields["columns"].split(",") if fields["columns"] else None
+                fields |= {k: tuple(v) or None for k, v in fields.items() if isinstance(v, list)}
                 values[f"{prefix}layout"] = Layout(**fields)
             command(**values)
 
         parameters = [each for name, each in given.items() if not name.endswith("layout")]
         for prefix, group in groups.items():
-            panel = "Reading the second file" if prefix else "Reading the file"
             for name, (kind, flags, help) in group.items():
-                flags = flags.replace("--", "--other-") if prefix else flags
-                option = typer.Option(flags, help=help, rich_help_panel=panel)
+                if prefix:
+                    flags, help = (
+                        flags.replace("--", "--other-"),
+                        f"As --{name}, for the second file.",
+                    )
+                option = typer.Option(flags, help=help, metavar=None if kind is bool else "TEXT")
                 typed: Any = Annotated[kind | None, option]
                 added = Parameter(prefix + name, Parameter.KEYWORD_ONLY, default=None)
                 parameters.append(added.replace(annotation=typed))

@@ -1,7 +1,7 @@
 """How well the measures agree with people's ratings. Each function gives rows for one file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,7 @@ def score_benchmarks(
     build: Published, paths: Sequence[Path], layout: Layout, measures: Sequence[str], era: Era
 ) -> list[Benchmark]:
     chosen = list(dict.fromkeys(map(build.measure_named, measures)))
+    layout = replace(layout, language=build.language.code)
     files = [read_ratings(path, layout) for path in paths]
     # One scope for all the files, so that the staged data are searched once for their rare words.
     joined = pl.concat(files)

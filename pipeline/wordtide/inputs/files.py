@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from wordtide.errors import UsageError, WordtideError
+from wordtide.inputs.layout import Layout
 from wordtide.inputs.rows import MAX_CELLS, Row, check_size, fault, listed
 from wordtide.text import is_text
 
@@ -21,8 +22,22 @@ MAX_FILE_BYTES = 100_000_000
 MAX_UNPACKED_WORKBOOK = 1_000_000_000
 PACKED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
-# Not Windows-1250: allowed that, chardet read an eighth of short Western lists as it.
-_KNOWN = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp1255 cp932 cp949 gb18030"
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# The languages that Windows does not save as cp1252. Left to choose among code pages, chardet
+# gets short lists wrong.
+_CODE_PAGES = {
+    **dict.fromkeys(("bs", "cs", "hr", "hu", "pl", "ro", "sk", "sl", "sq"), "cp1250"),
+    **dict.fromkeys(("be", "bg", "mk", "ru", "sr", "uk"), "cp1251"),
+    **{"el": "cp1253", "tr": "cp1254", "he": "cp1255", "ar": "cp1256", "fa": "cp1256"},
+    **{
+        "et": "cp1257",
+        "lt": "cp1257",
+        "lv": "cp1257",
+        "ja": "cp932",
+        "ko": "cp949",
+        "zh": "gb18030",
+    },
+}
 
 
 def read_bytes(path: Path) -> bytes:
@@ -38,12 +53,13 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def decoded(path: Path, content: bytes, encoding: str | None) -> str:
+def decoded(path: Path, content: bytes, layout: Layout) -> str:
     """With a line feed for every kind of line end."""
     import chardet
 
-    if encoding is None:
-        guess = chardet.detect(content, max_bytes=MAX_FILE_BYTES, include_encodings=_KNOWN.split())
+    if (encoding := layout.encoding) is None:
+        known = (*_UNICODE, _CODE_PAGES.get(layout.language, "cp1252"))
+        guess = chardet.detect(content, max_bytes=MAX_FILE_BYTES, include_encodings=known)
         encoding = guess["encoding"] or "utf-8"
     advice = 'Pass --encoding, or save it as a workbook or as "CSV UTF-8".'
     try:

@@ -4,18 +4,21 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import takewhile
+from math import isclose
 from statistics import median_high, median_low
 
 from wordtide.inputs.layout import Layout
-from wordtide.inputs.numbers import is_index, is_missing, is_number, is_numeric
+from wordtide.inputs.numbers import is_index, is_missing, is_number, is_numeric, number_of
 from wordtide.inputs.rows import Row, name_of
 
 # The separator, the header and each column's kind are judged from this many rows.
 SAMPLE_ROWS = 300
-TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
+_TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 REMARK = re.compile(r"\s*#( |#|$)")
 # A number gone wrong: 3-, about 2.5, inf, #DIV/0!. Such a row is reported, not taken for a header.
-_FAULTY_NUMBER = re.compile(r"\W*\d|.*\d[.,]\d|[-+]?inf(inity)?$|#.*[!?]$", re.IGNORECASE)
+_FAULTY_NUMBER = re.compile(
+    r"(?!\d{4} \w)\W*\d|.*\d[.,]\d|[-+]?inf(inity)?$|#.*[!?]$", re.IGNORECASE
+)
 _UNIT = re.compile(r"\(\D*\)|\[\D*\]|\W+")
 
 
@@ -27,6 +30,7 @@ class Kind:
     needs: tuple[str, ...]  # what --columns names, in order
     is_data: Callable[[list[str]], bool]
     is_header: Callable[[Row, list[Row]], bool]  # by its names alone, given the rows above it
+    is_all_text: bool = False  # so that any line could be a row
     # Asked of a row that starts with #, as a failed formula also does.
     is_comment: Callable[[Row], bool] = lambda row: not row.cells[0].endswith(("!", "?", "N/A"))
     marks: Callable[[list[str]], str] = lambda lines: "\t;,| "  # that may separate these lines
@@ -36,7 +40,7 @@ def find_body(rows: list[Row], layout: Layout, kind: Kind) -> tuple[list[str] | 
     """The header, if there is one, and the rows of data."""
     remarks = list(takewhile(lambda row: REMARK.match(row.text or row.cells[0]), rows))
     rows = [r for r in rows[len(remarks) :] if r.cells[0][:1] != "#" or not _is_comment(r, kind)]
-    while len(rows) > 1 and _is_footer(rows[-1], rows[-2], kind):
+    while len(rows) > 1 and _ends_in_footer(rows, kind):
         rows.pop()
     top = rows[:SAMPLE_ROWS]
     if not top or layout.header is False or (at := _header_position(top, layout, kind)) is None:
@@ -50,7 +54,11 @@ def find_body(rows: list[Row], layout: Layout, kind: Kind) -> tuple[list[str] | 
         return None, rows
     if len(header) > 1:  # files joined end to end repeat their header
         body = [row for row in body if row.cells != header]
-    return header, body[1:] if body and _is_units(body[0], kind) else body
+    has_units = bool(body) and _is_units(body[0], kind)
+    if has_units and kind.is_all_text:  # a lone "(c)" is a term, unless it stands above a number
+        under = (zip(body[0].cells, row.cells, strict=False) for row in body[1:2])
+        has_units = any(unit and is_number(cell) for cells in under for unit, cell in cells)
+    return header, body[has_units:]
 
 
 def _header_position(top: list[Row], layout: Layout, kind: Kind) -> int | None:
@@ -115,11 +123,13 @@ def _is_units(row: Row, kind: Kind) -> bool:
     return all(map(_UNIT.fullmatch, row.filled)) and not kind.is_data(row.cells)
 
 
-def _is_footer(row: Row, above: Row, kind: Kind) -> bool:
-    """A total, or a sentence such as "Source: the census"."""
-    label, *others = row.filled
-    is_total = name_of(label) in TOTALS and any(map(is_number, others))
-    is_sentence = not others and (": " in label or (" " in label and row.line > above.line + 1))
-    # Among pairs, "total,100" could be one.
-    is_pair = all(row.cells) and kind.is_data(["word"] * len(row.cells))
-    return (is_total or is_sentence) and not is_pair and not kind.is_data(row.cells)
+def _ends_in_footer(rows: list[Row], kind: Kind) -> bool:
+    """In a total, or a sentence such as "Source: the census"."""
+    last, (label, *others) = rows[-1], rows[-1].filled
+    is_total = name_of(label) in _TOTALS and any(map(is_number, others))
+    if kind.is_all_text and is_total:  # "total" with a count of its own is a term
+        at = last.cells.index(next(filter(is_number, others)))
+        *parts, total = (number_of("".join(row.cells[at : at + 1]), ".") or 0 for row in rows)
+        return sum(map(bool, parts)) > 1 and isclose(total, sum(parts))
+    is_sentence = not others and (": " in label or (" " in label and last.line > rows[-2].line + 1))
+    return (is_total or is_sentence) and not (kind.is_all_text or kind.is_data(last.cells))

@@ -20,10 +20,14 @@ class Layout:
     encoding: str | None = None
     sheet: str | None = None
     entity: tuple[str, ...] | None = None
-    missing_code: str | None = None
+    missing_code: tuple[str, ...] | None = None
     dated: str | None = None
+    language: str = "en"  # no option: the warehouse's, which tells a file's Windows code page
 
     def __post_init__(self) -> None:
+        for name in ("columns", "entity", "missing_code"):  # one alone need not be in a tuple
+            if isinstance(given := getattr(self, name), str):
+                object.__setattr__(self, name, (given,))
         if self.mark is not None and (len(self.mark) != 1 or self.mark in '"\r\n'):
             raise UsageError("--separator takes comma, tab, semicolon, space or one character.")
         if self.decimal not in (None, *DECIMALS):

@@ -49,10 +49,10 @@ def names_two_terms(row: Row, above: list[Row]) -> bool:
 def _is_comment(row: Row) -> bool:
     """`#metoo,women` and `# of votes,ballots` are pairs; `# checked, twice` is not."""
     is_prose = row.cells[0] == "#" or re.search("[,;] |^##", without_quoted(row.text))
-    return not has_two_terms(row.cells) or bool(is_prose and REMARK.match(row.text))
+    return len(row.filled) < 2 or bool(is_prose and REMARK.match(row.text))
 
 
-PAIRS = Kind("pairs", ("FIRST", "SECOND"), has_two_terms, names_two_terms, _is_comment)
+PAIRS = Kind("pairs", ("FIRST", "SECOND"), has_two_terms, names_two_terms, True, _is_comment)
 
 
 def read_pairs(path: Path, layout: Layout) -> PairFile:

@@ -17,6 +17,7 @@ from wordtide.text import shown
 
 _DATE_NAMES = "(year|quarter|month|week|date|day)s?|(time)?period|time(stamp)?|datetime"
 _DATE_NAMES += "|observationdate"
+_PARTS = {"month": "-", "day": "-", "week": "-W", "quarter": "-Q"}
 _VALUE_NAMES = ("(obs)?values?", "counts?|views|pageviews")
 
 
@@ -44,11 +45,10 @@ def _runs_across(cells: list[str]) -> bool:
 
 
 def _is_header(row: Row, above: list[Row]) -> bool:
-    if any(re.fullmatch(_DATE_NAMES, name_of(cell)) for cell in row.cells):
-        return len(row.cells) > 1 and (
-            not any(map(any_date_of, row.cells)) or _runs_across(row.cells)
-        )
-    return _runs_across(row.cells) and not any(_is_observation(r.cells) for r in above[-1:])
+    if _runs_across(row.cells):
+        return not any(_is_observation(each.cells) for each in above[-1:])
+    is_named = any(re.fullmatch(_DATE_NAMES, name_of(cell)) for cell in row.cells)
+    return is_named and len(row.cells) > 1 and not any(map(any_date_of, row.cells))
 
 
 SERIES = Kind("series", ("YEAR_OR_DATE", "VALUE"), _is_observation, _is_header)
@@ -63,26 +63,26 @@ def read_series(path: Path, layout: Layout) -> UserSeries:
     for row, (day, _) in zip(rows, dates, strict=True):
         if seen.setdefault(day, row) is not row:
             raise _repeated(table, seen[day], row)
-    code = layout.missing_code
-    present = [row for row in rows if not is_missing(row.cells[1]) and row.cells[1] != code]
+    codes = layout.missing_code or ()
+    present = [row for row in rows if not (is_missing(row.cells[1]) or row.cells[1] in codes)]
     # Those who write 1.234 for a thousand and more do not separate their cells with commas.
     is_pointed = table.separator in (None, ",", " ") and not any("," in r.cells[1] for r in present)
     is_pointed = is_pointed and not any(row.cells[1].count(".") > 1 for row in present)
     marks = DECIMALS[layout.decimal] if layout.decimal else "." if is_pointed else ".,"
-    numbers = read_numbers(path, present, 1, marks)
-    if code is None and (suspect := _code_among(numbers)) is not None:
-        row = present[numbers.index(suspect)]
-        advice = f"Pass --missing-code {row.cells[1]}, or --missing-code none if it is a value."
-        raise fault(path, row.line, f"{row.cells[1]} looks like a code for no value. {advice}")
-    coded = number_of((code or "").replace(",", "."), ".")
-    values = {id(row): n for row, n in zip(present, numbers, strict=True) if n != coded}
+    coded = [number_of(code.replace(",", "."), ".") for code in codes]
+    numbers = zip(present, read_numbers(path, present, 1, marks), strict=True)
+    values = {id(row): number for row, number in numbers if number not in coded}
+    if "none" not in codes and (code := _code_among(list(values.values()))) is not None:
+        line, (_, cell), _ = next(row for row in present if values.get(id(row)) == code)
+        advice = f"Pass --missing-code {cell}, or --missing-code none if it is a value."
+        raise fault(path, line, f"{cell} looks like a code for no value. {advice}")
     if not values:
         raise WordtideError(f"{path} has no values beside its dates. Check --columns.")
     return UserSeries(dates[0].unit, sorted(seen), [values.get(id(seen[d])) for d in sorted(seen)])
 
 
 def _of_entity(table: Table, names: tuple[str, ...]) -> Table:
-    for name in [names] if isinstance(names, str) else names:
+    for name in names:
         rows = [row for row in table.rows if name.casefold() in map(str.casefold, row.cells)]
         if not rows:
             raise WordtideError(f"{table.path} has no row for --entity {shown(name)}.")
@@ -99,14 +99,20 @@ def _observations(table: Table, layout: Layout) -> list[Row]:
         column, value = table.chosen(layout.columns)
     else:
         column = _date_column(table)
-    # A year may have its month, and that its day, in columns of their own.
-    parts = [column, *(table.named("month") if column in table.named("year") else ())]
-    parts += table.named("day") if parts[1:] else ()
+    # Where a year has several rows, the rest of the date may have columns of its own.
+    rest = [(n, joint) for name, joint in _PARTS.items() for n in table.named(name)]
+    is_parted = column in table.named("year") and len(set(table.column(column))) < len(table.rows)
+    most = 2 if len(table.named("month|day")) > 1 else 1
+    parts = [(column, ""), *(rest[:most] if is_parted else ())]
     if not layout.columns:
-        taken = parts + table.named(_DATE_NAMES)
+        taken = [column, *table.named(_DATE_NAMES)]
         value = table.only(table.value_columns(taken, _VALUE_NAMES), "the values")
-    table.check_unbroken([*parts, value])
-    return [Row(r.line, ["-".join(r.cells[n] for n in parts), r.cells[value]]) for r in table.rows]
+    table.check_unbroken([column, value])
+    return [Row(row.line, [_joined(row, parts), row.cells[value]]) for row in table.rows]
+
+
+def _joined(row: Row, parts: list[tuple[int, str]]) -> str:
+    return "".join(joint + row.cells[n].removeprefix(joint[1:]) for n, joint in parts)
 
 
 def _date_column(table: Table) -> int:
@@ -136,14 +142,12 @@ def _repeated(table: Table, first: Row, second: Row) -> WordtideError:
 
 
 def _code_among(numbers: list[float]) -> float | None:
-    """An extreme far from the rest that is all nines, as -999 is, or negative and repeated."""
+    """An extreme that stands apart from the rest, with enough other signs of being no value."""
     distinct = sorted(set(numbers))
     for value, *rest in (distinct, distinct[::-1]) if len(distinct) > 3 else ():
-        is_far = abs(value - rest[0]) > abs(rest[0] - rest[-1]) or (value < 0 and min(rest) > 1)
-        is_nines = re.fullmatch(r"(-99|999)9*\.(9+|0)", str(value))
-        is_alone = value < 0 <= min(rest)
-        if (is_nines and (is_far or is_alone)) or (
-            is_far and value < 0 and numbers.count(value) > 1
-        ):
+        gaps = abs(value - rest[0]) / abs(rest[0] - rest[-1])
+        is_nines = bool(re.fullmatch(r"(-99|999)9*\.(9+|0)", str(value)))
+        is_apart = gaps > 1 or (value < 0 and min(rest) > (-1 if is_nines else 1))
+        if is_apart and (is_nines or (value < 0) + (numbers.count(value) > 1) + (gaps > 100) > 1):
             return value
     return None

@@ -160,7 +160,7 @@ def _read(
             cause = f"sheets {listed(best)} could each hold the {kind.holds}"
             raise WordtideError(f"{path}: {cause}. Pass --sheet NAME.")
         return None, find_body(sheets[best[0]], layout, kind)
-    text = files.decoded(path, content, layout.encoding)
+    text = files.decoded(path, content, layout)
     check_size(path, text.count("\n"), MAX_LINES, "lines")
     lines = text.split("\n")
     if re.match(r'\s*(\[\s*)?\{\s*"', text):

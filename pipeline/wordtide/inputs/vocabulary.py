@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wordtide.errors import WordtideError
-from wordtide.inputs.headers import TOTALS, Kind
+from wordtide.inputs.headers import Kind
 from wordtide.inputs.layout import Layout
-from wordtide.inputs.numbers import is_index, is_missing, is_number, is_text, number_of
+from wordtide.inputs.numbers import is_index, is_missing, is_number, is_text
 from wordtide.inputs.rows import Row, fault, listed, name_of
 from wordtide.inputs.splitting import without_quoted
 from wordtide.inputs.tables import OTHER_NAMES, Table, read_table
@@ -18,7 +18,7 @@ _OTHERS = f"{OTHER_NAMES}|senses?|count|frequency|freq|views|category|group|defi
 _OTHERS += "|description|code"
 # In a title a comma has a space or underscore after it (Washington, D.C.), or digits on both
 # sides (10,000 Maniacs). Any other comma parts two cells.
-_PARTING = {";": r";(?![ _])", ",": r"(?<!\d),(?![ _])|,(?![ _\d])"}
+_PARTING = {";": r";(?![ _])", ",": r"(?<!\d),(?![ _])|,(?![ _\d])", "|": r"\w\|\d"}
 # MediaWiki allows these in no title.
 _NO_TITLE = re.compile(r"[\[\]{}<>]|^https?://")
 
@@ -62,7 +62,7 @@ def _marks(lines: list[str]) -> str:
     for mark, parting in _PARTING.items():
         parted = sum(bool(re.search(parting, start)) for start in starts)
         # "war, 12" is a count where most lines are like it; "Paris, 1919" alone is a title.
-        counted = sum(bool(re.search(rf"\D{mark} +[\d.]+$|^\d+{mark} ", s)) for s in starts)
+        counted = sum(bool(re.search(rf"\D[{mark}] +[\d.]+$|^\d+[{mark}] ", s)) for s in starts)
         is_headed = any(_is_sure_header(start.split(mark)) for start in starts[:10])
         if is_headed or 2 * parted >= len(rows) or 2 * counted > max(len(rows), 2):
             marks += mark
@@ -74,7 +74,7 @@ def _is_comment(row: Row) -> bool:
     return not re.match(r'\s*"#\S', row.text)
 
 
-LISTS = Kind("terms", ("TERM",), any, _is_header, _is_comment, _marks)
+LISTS = Kind("terms", ("TERM",), any, _is_header, True, _is_comment, _marks)
 
 
 def read_vocabulary(path: Path, language: Language, layout: Layout = Layout()) -> list[Term]:
@@ -84,9 +84,7 @@ def read_vocabulary(path: Path, language: Language, layout: Layout = Layout()) -
 
 def read_list(path: Path, language: Language, layout: Layout) -> tuple[list[Term], Table]:
     """A term for each row of the table. It has no word where the row has none."""
-    table = read_table(path, layout, LISTS)
-    if _ends_in_total(table):
-        table.rows.pop()
+    table = read_table(path, replace(layout, language=language.code), LISTS)
     if not table.has_header and _starts_with_title(*table.rows):
         del table.rows[0]
     if not table.names[1:2] or not table.has_header:
@@ -117,15 +115,6 @@ def _starts_with_title(first: Row, *rest: Row) -> bool:
     """Set apart above rows that all have counts, a lone cell is a title. Otherwise it is a term."""
     is_apart = len(rest) > 1 and len(first.filled) == 1 and rest[0].line > first.line + 1
     return is_apart and all(row.filled[1:] and any(map(is_number, row.cells)) for row in rest)
-
-
-def _ends_in_total(table: Table) -> bool:
-    """Whether the last row sums the others; "total" with a count of its own is a term."""
-    label, *sums = table.rows[-1].filled
-    if len(table.rows) < 3 or name_of(label) not in TOTALS or not sums:
-        return False
-    *counts, total = (number_of(c, ".") for c in table.column(table.rows[-1].cells.index(sums[0])))
-    return total is not None and abs(total - sum(filter(None, counts))) < 1e-6
 
 
 def _text_columns(table: Table) -> list[int]:
@@ -172,8 +161,11 @@ def _check_first_row_is_data(table: Table) -> None:
     first, *rest = table.rows
     names = list(map(name_of, first.filled))
     if table.separator == "\t":  # but "word" may well have the title "Microsoft Word"
-        known = [name for name in names if re.fullmatch(f"{_TERMS}|{_TITLES}", name)]
-        is_named = any(sum(name in each for each in names) == 1 for name in known)
+        ends = (name_of(cell.split()[-1]) for cell in first.filled)
+        known = [
+            end for end in ends if re.fullmatch(f"{_TERMS}|{_TITLES}|id|code|name|category", end)
+        ]
+        is_named = any(sum(end in name for name in names) == 1 for end in known)
         is_doubtful = is_named and len(names) > 1 and all(map(is_text, first.filled))
     else:
         is_doubtful = len(_text_columns(table)) > 1 and not any(map(is_number, first.cells))
