@@ -123,3 +123,8 @@ def test_a_cell_beside_the_terms_may_hold_a_whole_document(saved):
 def test_a_row_that_lacks_a_word_comes_back_from_either_end(saved, row):
     found = terms(saved(f"word1,word2,n\n{row}\nwar,peace,1\ncat,dog,5\n\n{row}\n"))
     assert found[0] == found[3] == tuple(row.split(",")[:2])
+
+
+def test_the_words_are_the_terms_in_a_file_that_also_names_their_articles(saved):
+    path = saved("article_a,article_b,word_a,word_b\nWar,Peace,wars,peaceful\n")
+    assert terms(path) == [("wars", "peaceful")]

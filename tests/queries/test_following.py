@@ -1,5 +1,6 @@
 """A user's weeks, months, quarters and years against our counts over the same spans."""
 
+import random
 from datetime import date, timedelta
 from statistics import fmean
 
@@ -101,3 +102,11 @@ def test_months_that_only_the_books_reach_are_refused_with_the_cause(tide, tmp_p
 def test_years_narrow_a_series_of_days(root):
     days = Wordtide(root).series("rain", by="day", years=(2020, 2021))["day"]
     assert days.to_list() == DAYS[730:]
+
+
+def test_chance_does_not_choose_a_less_usual_reading(root, tmp_path):
+    tide, sundays, pick = Wordtide(root), DAYS[6:400:7], random.Random(0)
+    for count in (3, 5, 12, 50) * 3:
+        rows = (f"{day},{pick.random()}\n" for day in sundays[:count])
+        (file := tmp_path / "own.csv").write_text("".join(rows))
+        assert tide.following(file)["first"][0] == sundays[0]

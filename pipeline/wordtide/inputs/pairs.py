@@ -39,7 +39,10 @@ def has_two_terms(cells: list[str]) -> bool:
 def named_for_terms(names: Sequence[str]) -> list[str]:
     """The two names such as word1 and word2, if there are such."""
     found = [[n for n in names if re.fullmatch(term, name_of(n))] for term in (_FIRST, _SECOND)]
-    return found[0] + found[1] if len(found[0]) == len(found[1]) == 1 else []
+    if not all(found):
+        return []
+    # A scored file also has article_a and article_b.
+    return [min(each, key=lambda name: not re.search("word|term", name_of(name))) for each in found]
 
 
 def names_two_terms(row: Row, above: list[Row]) -> bool:

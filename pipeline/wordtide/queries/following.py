@@ -16,15 +16,15 @@ from wordtide.kernels.metrics import Metric, bound, prepare
 from wordtide.queries.nearest import best_first
 from wordtide.queries.published import Published
 from wordtide.queries.scope import Scope
-from wordtide.queries.spans import MIN_COVERAGE, Spans, Summed, readings
+from wordtide.queries.spans import Spans, Summed, readings
 from wordtide.queries.term_lists import TermList, terms_of
 from wordtide.signals.counts import Series
 from wordtide.warehouse.arrays import Array, chunks
 
 MIN_SHARED_SPANS = 3
-# A less usual reading of the dates wins only if its best term is this much nearer. The best of a
-# lexicon by chance alone differs by a few percent from one reading to another.
-_CLEARLY_NEARER = 1.15
+# A less usual reading of the dates needs this many spans, and must bring its best term this much
+# nearer, or chance would choose it.
+_SPANS_TO_TELL, _CLEARLY_NEARER = 10, 1.5
 
 
 class _Shared(NamedTuple):
@@ -61,6 +61,8 @@ def following(
     ids, metric = scope.distinct_ids(listed), scope.model.metric
     tried: list[tuple[float, _Shared, Array]] = []
     for shared in _shared(scope, own, era, source, dated):
+        if tried and len(shared.values) < _SPANS_TO_TELL:
+            continue
         (formula,) = twsr({"own": Scale(bound(metric, len(shared.values)))})
         found = shared.distances(metric, ids)
         least = np.nanmin(found, initial=np.inf) / bound(metric, len(shared.values))
@@ -105,11 +107,11 @@ def _shared(
             if varying := [each for each in enough if np.ptp(each.values)]:
                 return varying
             raise WordtideError(f"The series is flat on the loaded {span}s: nothing can follow it.")
-    needs = "" if span == "year" else f" Books are counted by year, so {span}s need page views."
+    where = f" in the {source}" * bool(source) + f" within {era}" * bool(era)
+    needs = f" Books are counted by year, so {span}s need page views."
     raise WordtideError(
-        f"Only {most} of the series' {span}s are loaded and usable"
-        f"{f' in the {source}' if source else ''}{f' within {era}' if era else ''}, and it takes "
-        f"{MIN_SHARED_SPANS}, each with {MIN_COVERAGE:.0%} of its days.{needs}\n"
+        f"Only {most} of the series' {span}s are loaded and usable{where}, and it takes "
+        f"{MIN_SHARED_SPANS}.{needs * (span != 'year' and not most)}\n"
         "`wordtide status` shows what is loaded."
     )
 
