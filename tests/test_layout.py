@@ -99,6 +99,7 @@ print(key_of(score), method_key(), key_of(_context_fit), key_of(_extract))
     [
         ("outputs/figures.py", []),
         ("warehouse/dask_workers.py", []),
+        ("inputs/vocabulary.py", ["build"]),
         ("build/tables.py", ["build"]),
         ("kernels/context.py", ["build", "method", "context"]),
         ("sources/pageviews/batches.py", ["build", "method", "views"]),

@@ -15,7 +15,6 @@ import numpy as np
 from wordtide.embedded import EmbeddedTerms
 from wordtide.era import Era
 from wordtide.errors import WordtideError
-from wordtide.inputs.vocabulary import Term
 from wordtide.kernels.formulas import Calibration, Say, Scale, Scoring, calibrate
 from wordtide.kernels.metrics import Metric, bound
 from wordtide.measures import MEASURES, Measure
@@ -28,6 +27,7 @@ from wordtide.sources.ngrams.bigrams import Periods
 from wordtide.sources.ngrams.books import Books
 from wordtide.sources.pageviews.views import Views
 from wordtide.sources.source import Inputs, Source
+from wordtide.terms.term import Term
 from wordtide.timeline import MIN_POINTS, Timeline
 from wordtide.warehouse.arrays import Rows, StoredRows
 from wordtide.warehouse.derived import Derived, Work, step, value_in

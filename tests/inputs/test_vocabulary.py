@@ -6,7 +6,8 @@ import pytest
 from tests.shared import ROOT
 from wordtide.errors import WordtideError
 from wordtide.inputs.layout import Layout
-from wordtide.inputs.vocabulary import Term, read_vocabulary
+from wordtide.inputs.vocabulary import read_vocabulary
+from wordtide.terms.term import Term
 from wordtide.terms.words import Language
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from wordtide.inputs.vocabulary import Term
 from wordtide.kernels.formulas import Say, cosine, twsr
 from wordtide.measures import Measure
 from wordtide.signals.comovement import ComovementOfShares
 from wordtide.signals.counts import Counts
 from wordtide.signals.signal import Standardised
 from wordtide.sources.source import Source
+from wordtide.terms.term import Term
 from wordtide.timeline import Timeline
 from wordtide.warehouse.arrays import StoredRows
 from wordtide.warehouse.derived import step

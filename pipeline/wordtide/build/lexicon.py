@@ -9,10 +9,11 @@ from wordtide.errors import WordtideError
 from wordtide.inputs.files import PACKED
 from wordtide.inputs.layout import Layout
 from wordtide.inputs.tables import Table
-from wordtide.inputs.vocabulary import Term, read_list
+from wordtide.inputs.vocabulary import read_list
 from wordtide.settings import LIST_OPTIONS, Settings
 from wordtide.sources.mediawiki.titles import is_plain
 from wordtide.sources.source import Inputs, Source
+from wordtide.terms.term import Term
 from wordtide.terms.words import Language, checked_term
 from wordtide.text import is_text
 from wordtide.warehouse.derived import Derived

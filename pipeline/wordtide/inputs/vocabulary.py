@@ -1,7 +1,7 @@
 """Lists of terms."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from wordtide.errors import WordtideError
@@ -11,6 +11,7 @@ from wordtide.inputs.numbers import is_index, is_missing, is_number, is_text
 from wordtide.inputs.rows import Row, fault, listed, name_of
 from wordtide.inputs.splitting import without_quoted
 from wordtide.inputs.tables import OTHER_NAMES, Table, read_table
+from wordtide.terms.term import Term
 from wordtide.terms.words import Language
 
 _TERMS, _TITLES = "words?|terms?|keywords?|vocabulary", "titles?|articles?|articletitle"
@@ -21,14 +22,6 @@ _OTHERS += "|description|code"
 _PARTING = {";": r";(?![ _])", ",": r"(?<!\d),(?![ _])|,(?![ _\d])", "|": r"\w\|\d"}
 # MediaWiki allows these in no title.
 _NO_TITLE = re.compile(r"[\[\]{}<>]|^https?://")
-
-
-@dataclass(frozen=True)
-class Term:
-    word: str
-    title: str | None  # only where the file gives one
-    typed: str
-    senses: tuple[str, ...] = ()
 
 
 def _count(pattern: str, cells: list[str]) -> int:

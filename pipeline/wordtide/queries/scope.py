@@ -19,12 +19,12 @@ from wordtide.build import storage
 from wordtide.embedded import EmbeddedTerms
 from wordtide.era import Era
 from wordtide.errors import WordtideError
-from wordtide.inputs.vocabulary import Term
 from wordtide.model import Model
 from wordtide.queries.published import Published
 from wordtide.sources.pageviews.views import Views
 from wordtide.system.progress import Progress
 from wordtide.system.workers import Workers
+from wordtide.terms.term import Term
 from wordtide.warehouse import builds, sql
 from wordtide.warehouse.arrays import Array
 from wordtide.warehouse.columns import strings

@@ -9,8 +9,9 @@ from wordtide.build.lexicon import TOP, read_named, typed_term, vocabulary_files
 from wordtide.errors import WordtideError, did_you_mean
 from wordtide.inputs.layout import Layout
 from wordtide.inputs.tables import Table
-from wordtide.inputs.vocabulary import Term, read_list
+from wordtide.inputs.vocabulary import read_list
 from wordtide.queries.published import Published
+from wordtide.terms.term import Term
 from wordtide.text import shown
 
 

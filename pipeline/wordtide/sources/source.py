@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
-from wordtide.inputs.vocabulary import Term
 from wordtide.settings import Settings
 from wordtide.signals.counts import Counts
 from wordtide.signals.signal import Signal
+from wordtide.terms.term import Term
 from wordtide.terms.words import Language
 from wordtide.timeline import MIN_POINTS, Timeline
 from wordtide.warehouse.derived import Derived

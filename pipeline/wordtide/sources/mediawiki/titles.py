@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from wordtide.inputs.vocabulary import Term
+from wordtide.terms.term import Term
 from wordtide.terms.words import Language
 from wordtide.warehouse.columns import strings
 

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wordtide.inputs.vocabulary import Term
 from wordtide.kernels.formulas import Say
 from wordtide.measures import BIGRAM_MATCHES, BIGRAM_PERIODS
 from wordtide.signals.comovement import ComovementOfShares
@@ -21,6 +20,7 @@ from wordtide.sources.ngrams.bigrams import NO_PERIODS, Periods, bigram_files
 from wordtide.sources.ngrams.shards import Shards
 from wordtide.sources.source import Coverage, Inputs, Source
 from wordtide.terms.stems import stems
+from wordtide.terms.term import Term
 from wordtide.timeline import MIN_POINTS, Timeline
 from wordtide.warehouse.arrays import Array, Mask, Rows, StoredRows, chunks
 from wordtide.warehouse.columns import add_counts, numbered, read_table, strings

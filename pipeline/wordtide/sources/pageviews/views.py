@@ -9,7 +9,6 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wordtide.inputs.vocabulary import Term
 from wordtide.kernels.formulas import Say
 from wordtide.measures import MEASURES
 from wordtide.signals.comovement import ComovementOfTraffic
@@ -21,6 +20,7 @@ from wordtide.sources.mediawiki.articles import Articles
 from wordtide.sources.pageviews.batches import Extracts, ViewsFile, batches_of, extract
 from wordtide.sources.pageviews.calendar import Day, choose_days, timeline_of
 from wordtide.sources.source import Coverage, Inputs, Source
+from wordtide.terms.term import Term
 from wordtide.terms.wikis import NOT_AN_ARTICLE, main_pages
 from wordtide.terms.words import Language
 from wordtide.text import counted
