@@ -161,3 +161,7 @@ print(len(read_vocabulary(pathlib.Path({str(path)!r}), Language())))
 print({{'numpy', 'polars', 'pyarrow', 'clevercsv', 'python_calamine'}} & set(sys.modules))"""
     output = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT)
     assert output.split() == [b"3", b"set()"]
+
+
+def test_a_row_of_group_names_may_stand_above_the_header(saved):
+    assert typed(saved("Details,Values\nterm,count\nwar,1200\npeace,35\n")) == ["war", "peace"]

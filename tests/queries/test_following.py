@@ -110,3 +110,17 @@ def test_chance_does_not_choose_a_less_usual_reading(root, tmp_path):
         rows = (f"{day},{pick.random()}\n" for day in sundays[:count])
         (file := tmp_path / "own.csv").write_text("".join(rows))
         assert tide.following(file)["first"][0] == sundays[0]
+
+
+@pytest.mark.parametrize(
+    "day_in",
+    [
+        lambda year: "06-30" if year < 1977 else "09-30",  # the United States' fiscal year
+        lambda year: f"04-{1 + year * 7 % 28:02}",  # a survey each April
+    ],
+)
+def test_yearly_figures_are_years_though_their_day_moves(tide, tmp_path, day_in):
+    rows = (f"{year}-{day_in(year)},{n}\n" for year, n in world.UNIGRAMS["cloud"].items())
+    (file := tmp_path / "own.csv").write_text("".join(rows))
+    best = tide.following(file).select("neighbour", "pearson", "points", "span").row(0)
+    assert best == ("cloud", approx(1, abs=1e-4), 100, "year")

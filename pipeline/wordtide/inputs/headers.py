@@ -84,7 +84,8 @@ def _continues_data(top: list[Row], at: int, kind: Kind) -> bool:
     """Whether a row is just one more after a row of data, as `w1,w2` is after `w0,w1`."""
     above, row = top[at - 1], top[at]
     is_alike = above.line == row.line - 1 and len(set(above.filled)) == len(row.filled)
-    return is_alike and kind.is_data(above.cells) and kind.is_data(row.cells)
+    is_data = kind.is_data(above.cells) and kind.is_data(row.cells)
+    return is_alike and is_data and not _heads_numbers(top[at:], kind)
 
 
 def _heads_numbers(rows: list[Row], kind: Kind) -> bool:

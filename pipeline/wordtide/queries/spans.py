@@ -66,10 +66,9 @@ def _spacing(own: UserSeries) -> tuple[str, int, int]:
     month_gaps = np.diff([12 * day.year + day.month for day in own.days])
     if min(gaps) > 21 and min(month_gaps) > 0 and set(gaps) != {28}:
         for name, months in reversed(_MONTHS.items()):
-            # A figure may be absent, or dated a few days off, as by the last working day.
+            # A figure may be absent or dated a little off, and a fiscal year may once be moved.
             steps = np.array(gaps) / (months * 365.25 / 12)
-            is_even = np.abs(steps - steps.round()).max() * months < 0.25 and steps.min() > 0.5
-            if is_even:
+            if np.quantile(np.abs(steps - steps.round()), 0.8) < 0.22 and steps.min() > 0.5:
                 return name, months, 0
     usual = median_low(gaps)
     if usual >= 7 and all((gap + 2) % usual <= 4 and gap >= usual - 2 for gap in gaps):
