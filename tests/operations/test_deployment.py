@@ -38,6 +38,7 @@ def install(tmp_path):
     """A package with one kernel, whose answer comes from two imports away."""
     package = tmp_path / "site" / "wordtide"
     shutil.copytree(PACKAGE / "system", package / "system", ignore=shutil.ignore_patterns("__py*"))
+    shutil.copy(PACKAGE / "errors.py", package)
     (package / "__init__.py").touch()
     (package / "kernel.py").write_text(KERNEL)
     (package / "middle.py").write_text("from wordtide.far import ANSWER")

@@ -29,7 +29,9 @@ def old(tmp_path):
 def test_a_build_of_format_1_answers_as_it_did(old):
     answers = json.loads((old / "answers.json").read_bytes())
     for question, rows in zip(format_1.QUESTIONS, answers, strict=True):
-        assert rows and ask(old, *question) == [approx(row, abs=1e-4) for row in rows], question
+        assert rows
+        found = [{name: row[name] for name in rows[0]} for row in ask(old, *question)]
+        assert found == [approx(row, abs=1e-4) for row in rows], question  # columns may be added
     assert answers[0][0]["sense_b"] == "Gold" and answers[1][0]["is_composed"]
     run(old, "report", old / "page.html", "--vocabulary", "senses")
     with pytest.raises(
