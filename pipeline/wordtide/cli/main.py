@@ -26,7 +26,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, _interrupted)
     signal.signal(signal.SIGTERM, _interrupted)
     # Importing the libraries makes many objects and little garbage; sweeping them is a tenth of it.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     reserve_little()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -32,7 +32,8 @@ class Comovement(Signal):
     def learn(self, reference: Series, scratch: Path) -> Fit: ...
 
     @abstractmethod
-    def vectors(self, fit: Fit, series: Series, ids: Array, rates: Array) -> Array: ...
+    def vectors(self, fit: Fit, counts: Array, rates: Array) -> Array:
+        """For rows within the window."""
 
 
 class ComovementOfShares(Comovement):
@@ -45,10 +46,10 @@ class ComovementOfShares(Comovement):
         counts = np.vstack([timeline.in_window(rows.found(run)[1]) for run in rows.runs()])
         return fit_books(counts, timeline.used_exposures, timeline.used_points)
 
-    def vectors(self, fit: Fit, series: Series, ids: Array, rates: Array) -> Array:
+    def vectors(self, fit: Fit, counts: Array, rates: Array) -> Array:
         from wordtide.kernels.comovement import embed_books
 
-        return embed_books(fit, series.timeline.in_window(series.counts.take(ids)))
+        return embed_books(fit, counts)
 
 
 class ComovementOfTraffic(Comovement):
@@ -61,7 +62,7 @@ class ComovementOfTraffic(Comovement):
         rates = StoredRows.write(scratch, ((has, rows.astype(np.float32)) for has, rows in runs))
         return fit_views(rates.present, reference.timeline.used_points)
 
-    def vectors(self, fit: Fit, series: Series, ids: Array, rates: Array) -> Array:
+    def vectors(self, fit: Fit, counts: Array, rates: Array) -> Array:
         from wordtide.kernels.comovement import embed_views
 
         return embed_views(fit, rates.astype(np.float32))
@@ -73,7 +74,10 @@ def _comovement_fit(work: Work, signal: Comovement, reference: Series) -> None:
 
 
 def _embed(series: Series, ids: Array, signal: Comovement, fit: Path) -> tuple[Mask, Array]:
-    has, rates = series.varying(ids)
-    kept, vectors = nonzero(signal.vectors(load_all(fit), series, ids[has], rates))
+    has, counts = series.counts.found(ids)
+    varies, rates = series.timeline.varying(counts)
+    has[has] = varies
+    counts = series.timeline.in_window(counts)[varies]
+    kept, vectors = nonzero(signal.vectors(load_all(fit), counts, rates))
     has[has] = kept
     return has, vectors

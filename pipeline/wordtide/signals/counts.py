@@ -54,7 +54,7 @@ class Series:
 
     def sums(self, ids: Array) -> Array:
         """These terms' counts within the window."""
-        return self.counts.take(ids) @ self.timeline.used
+        return self.counts.take(ids).sum(axis=1, where=self.timeline.used)
 
     def all_sums(self) -> Array:
         return np.concatenate([self.sums(run) for run in self.counts.runs()])
