@@ -246,7 +246,7 @@ def _layout(name: str, table: Any) -> Layout:
         columns = table.get("columns", [])  # one may stand alone, and a number needs no quotes
         columns = [str(each) for each in (columns if isinstance(columns, list) else [columns])]
         return msgspec.convert(table | {"columns": columns or None}, Layout)
-    except (ValueError, WordtideError):
+    except (ValueError, msgspec.ValidationError, WordtideError):
         examples = ", ".join(f"{key} = {value}" for key, value in LIST_OPTIONS.items())
         raise WordtideError(f"[vocabularies.{name}] takes only keys like {examples}.") from None
 

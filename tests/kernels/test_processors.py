@@ -59,7 +59,7 @@ def test_the_kernels_are_right_and_vectorised_with_avx2_alone(avx2):
     for name, (assembly, _) in kernels.items():
         assert re.search(INSTRUCTIONS[name][0] + r"\s.*%ymm", assembly), name
         assert "%zmm" not in assembly, name
-    tests = ["tests/measures/test_distances.py", "tests/measures/test_nearest.py"]
+    tests = ["tests/kernels/test_distances.py", "tests/kernels/test_nearest.py"]
     command = [sys.executable, "-m", "pytest", "-q", "-m", "not long", *tests]
     subprocess.run(command, env=environment, cwd=ROOT, check=True)
 
