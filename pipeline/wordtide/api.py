@@ -24,7 +24,6 @@ from wordtide.queries.pairs import Pairs, only_measures, with_scores
 from wordtide.queries.published import Published, query_errors
 from wordtide.queries.scope import Scope
 from wordtide.queries.term_lists import TermList, laid_out, terms_of
-from wordtide.terms.words import checked_term
 from wordtide.warehouse.builds import current_build
 
 __all__ = ["Layout", "Wordtide"]
@@ -61,7 +60,7 @@ class Wordtide:
         days: Span | None = None,
     ) -> pl.DataFrame:
         """The k most related terms. `among` is a list of terms, a file or a vocabulary's name."""
-        word, era = checked_term(word), Era.of(years, days)
+        era = Era.of(years, days)
         among = None if among is None else laid_out(among, layout)
         found = related.related(self.build, word, k, measure, inflections, one_per_stem, among, era)
         if found.note:

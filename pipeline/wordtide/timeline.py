@@ -106,9 +106,6 @@ class Timeline:
                 )
         return replace(self, is_in_window=is_inside)
 
-    def only(self, points: Array) -> Self:
-        return replace(self, is_in_window=(self.used & np.isin(self.points, points)).tolist())
-
     def levels(self, counts: Array) -> Array:
         """For each row, the factor that brings each regime to the first regime's level."""
         levels = np.ones((len(counts), len(self.junctions) + 1))
@@ -136,7 +133,11 @@ class Timeline:
 
     def varying(self, counts: Array) -> tuple[Mask, Array]:
         """Which rows of counts are not flat, and the rates of just those."""
-        rates = self.rates(counts)
-        # Dividing and levelling round, so a flat series can differ in its last digits.
-        varies = rates.min(axis=1, initial=np.inf) < rates.max(axis=1, initial=0) * (1 - 1e-12)
-        return varies, rates if varies.all() else rates[varies]
+        return not_flat(self.rates(counts))
+
+
+def not_flat(rates: Array) -> tuple[Mask, Array]:
+    """Which rows of rates vary, and just those rows."""
+    # Dividing and levelling round, so a flat series can differ in its last digits.
+    varies = rates.min(axis=1, initial=np.inf) < rates.max(axis=1, initial=0) * (1 - 1e-12)
+    return varies, rates if varies.all() else rates[varies]

@@ -8,12 +8,12 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from tests.inputs.lists import read_vocabulary
 from wordtide.errors import UsageError, WordtideError
 from wordtide.inputs import files
 from wordtide.inputs.layout import Layout
 from wordtide.inputs.ratings import read_ratings
 from wordtide.inputs.series import read_series
-from wordtide.inputs.vocabulary import read_vocabulary
 from wordtide.terms.words import Language
 
 NAMES = ["word1", "word2", "score"]

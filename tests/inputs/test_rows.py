@@ -3,13 +3,13 @@ from contextlib import suppress
 
 import pytest
 
+from tests.inputs.lists import read_vocabulary
 from wordtide.errors import UsageError, WordtideError
 from wordtide.inputs import files, tables
 from wordtide.inputs.layout import Layout
 from wordtide.inputs.pairs import read_pairs
 from wordtide.inputs.ratings import read_ratings
 from wordtide.inputs.series import read_series
-from wordtide.inputs.vocabulary import read_vocabulary
 from wordtide.terms.words import Language
 
 

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
+from tests.inputs.lists import read_vocabulary
 from tests.shared import ROOT
 from wordtide.errors import WordtideError
 from wordtide.inputs.layout import Layout
-from wordtide.inputs.vocabulary import read_vocabulary
 from wordtide.terms.term import Term
 from wordtide.terms.words import Language
 
@@ -156,8 +156,8 @@ def test_reading_a_plain_list_loads_no_array_or_table_library(saved):
     path = saved("war\nWashington, D.C.\nmercury\tMercury (element)\n")
     code = f"""
 import pathlib, sys
-from wordtide.inputs.vocabulary import Language, read_vocabulary
-print(len(read_vocabulary(pathlib.Path({str(path)!r}), Language())))
+from wordtide.inputs.vocabulary import Language, Layout, read_list
+print(len(read_list(pathlib.Path({str(path)!r}), Language(), Layout())[0]))
 print({{'numpy', 'polars', 'pyarrow', 'clevercsv', 'python_calamine'}} & set(sys.modules))"""
     output = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT)
     assert output.split() == [b"3", b"set()"]

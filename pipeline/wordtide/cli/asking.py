@@ -12,7 +12,6 @@ from wordtide.cli import options
 from wordtide.cli.options import DEFAULT_WAREHOUSE, Format, Layout, era_of, reads_files
 from wordtide.cli.output import print_answer, print_frame, print_rows
 from wordtide.errors import UsageError
-from wordtide.terms.words import checked_term
 from wordtide.text import counted
 
 if TYPE_CHECKING:
@@ -88,7 +87,7 @@ def related(
         if source or other_layout != Layout():
             raise UsageError("--source and the --other- options go with --series.")
         choices = inflections, one_per_stem, _among(among, layout), era_of(years, days)
-        found = query.related(Published(warehouse), checked_term(word), k, measure, *choices)
+        found = query.related(Published(warehouse), word, k, measure, *choices)
         return print_answer(found, format)
     if series is None or word is not None:
         raise UsageError("Give either a word or --series FILE.")

@@ -70,11 +70,6 @@ def _is_comment(row: Row) -> bool:
 LISTS = Kind("terms", ("TERM",), any, _is_header, True, _is_comment, _marks)
 
 
-def read_vocabulary(path: Path, language: Language, layout: Layout = Layout()) -> list[Term]:
-    """The terms in the file's order, repeats included."""
-    return [term for term in read_list(path, language, layout)[0] if term.word]
-
-
 def read_list(path: Path, language: Language, layout: Layout) -> tuple[list[Term], Table]:
     """A term for each row of the table. It has no word where the row has none."""
     table = read_table(path, replace(layout, language=language.code), LISTS)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from wordtide.era import Era
 from wordtide.errors import UsageError
 from wordtide.queries.published import Answer, Published
+from wordtide.terms.words import checked_term
 from wordtide.text import literal
 from wordtide.warehouse import sql
 
@@ -23,6 +24,7 @@ def related(
     era: Era = Era(),
 ) -> Answer:
     """rank, neighbour, score and percentile, best first."""
+    checked_term(word)
     if k < 1:
         raise UsageError(f"k is {k}. Ask for 1 row or more.")
     measure = build.measure_named(measure)

@@ -4,7 +4,6 @@ What the build does not hold is worked out in a temporary folder. The warehouse 
 """
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -23,14 +22,13 @@ from wordtide.model import Model
 from wordtide.queries.published import Published
 from wordtide.sources.pageviews.views import Views
 from wordtide.system.progress import Progress
-from wordtide.system.workers import Workers
 from wordtide.terms.term import Term
 from wordtide.warehouse import builds, sql
 from wordtide.warehouse.arrays import Array
 from wordtide.warehouse.columns import strings
 from wordtide.warehouse.derived import Derived
 from wordtide.warehouse.folder import staged_path
-from wordtide.warehouse.resources import threads_for, working_memory
+from wordtide.warehouse.resources import thread_workers, threads_for, working_memory
 
 # Over fewer, some of 50,000 unrelated words will correlate with any one at 0.8.
 FEW_POINTS = 20
@@ -77,10 +75,7 @@ class Scope:
     @cached_property
     def derived(self) -> Derived:
         warehouse, self._folder = self.build.warehouse, self.build.temporary_folder()
-        threads = threads_for(warehouse)
-        workers = Workers(
-            ThreadPoolExecutor(threads), threads, working_memory(warehouse) // threads
-        )
+        workers = thread_workers(warehouse)
         return Derived.of(warehouse, workers, Progress(is_quiet=True), self._folder.path)
 
     def _add(self, terms: list[Term]) -> dict[Term, int]:

@@ -8,7 +8,7 @@ from wordtide.kernels.metrics import z_scores
 from wordtide.model import refuse_era
 from wordtide.queries.scope import Scope
 from wordtide.signals.counts import Series
-from wordtide.timeline import MIN_POINTS, Unit
+from wordtide.timeline import MIN_POINTS, Unit, not_flat
 from wordtide.warehouse.arrays import Array
 
 
@@ -23,9 +23,10 @@ def series_by(scope: Scope, unit: Unit, era: Era) -> Series:
 def series_rows(series: Series, ids: Array, names: list[str]) -> pl.DataFrame:
     """A row for each of these terms that is seen, and each used point."""
     timeline, (is_seen, counts) = series.timeline, series.counts.found(ids)
-    varies, rates = timeline.varying(counts)
-    z = np.full((len(counts), rates.shape[1]), np.nan)
-    z[varies] = z_scores(rates)[0]
+    rates = timeline.rates(counts)
+    varies, varying = not_flat(rates)
+    z = np.full(rates.shape, np.nan)
+    z[varies] = z_scores(varying)[0]
     points = timeline.used_points.tolist()
     labels = pl.Series(
         map(timeline.label, points), dtype=pl.Int64 if timeline.unit == "year" else pl.Date
@@ -34,6 +35,6 @@ def series_rows(series: Series, ids: Array, names: list[str]) -> pl.DataFrame:
     periods = pl.DataFrame({timeline.unit: labels, "point": pl.Series(points, dtype=pl.Int64)})
     return terms.join(periods, how="cross", maintain_order="left_right").with_columns(
         count=pl.Series(timeline.in_window(counts).ravel(), dtype=pl.Int64),
-        per_million=pl.Series(1e6 * timeline.rates(counts).ravel()),
+        per_million=pl.Series(1e6 * rates.ravel()),
         z=pl.Series(z.ravel(), nan_to_null=True),
     )

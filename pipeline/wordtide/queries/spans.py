@@ -9,7 +9,7 @@ import numpy as np
 
 from wordtide.inputs.series import UserSeries
 from wordtide.signals.counts import Series
-from wordtide.timeline import start_of
+from wordtide.timeline import not_flat, start_of
 from wordtide.warehouse.arrays import Array, Mask
 
 # A span is left out unless this share of its days is loaded and usable.
@@ -110,6 +110,6 @@ class Summed:
         else:
             sums = [rates[:, a:b] @ exposures[a:b] / exposures[a:b].sum() for a, b in self.bounds]
             rates = np.stack(sums, axis=1)
-        varies = rates.min(axis=1) < rates.max(axis=1) * (1 - 1e-12)
+        varies, rates = not_flat(rates)
         has[has] = varies
-        return has, rates if varies.all() else rates[varies]
+        return has, rates

@@ -1,8 +1,11 @@
 """How much memory, and how many threads, a run may use on this machine."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from wordtide.errors import WordtideError
 from wordtide.settings import MIN_MEMORY
 from wordtide.system.limits import MIN_ADDRESSES, address_limit, available_memory, cores
+from wordtide.system.workers import Workers
 from wordtide.text import size_text
 from wordtide.warehouse.folder import Warehouse
 
@@ -30,3 +33,9 @@ def threads_for(warehouse: Warehouse) -> int:
     """As many as are asked for, if the memory allows."""
     wanted = warehouse.settings.resources.workers or cores()
     return max(1, min(wanted, working_memory(warehouse) // MIN_TASK_MEMORY))
+
+
+def thread_workers(warehouse: Warehouse) -> Workers:
+    """Threads that share the working memory. None starts before it has a task."""
+    count = threads_for(warehouse)
+    return Workers(ThreadPoolExecutor(count), count, working_memory(warehouse) // count)
